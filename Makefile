@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo install test lint bench
+
+demo: .venv/serving
+	$(BIN)/painwatch demo
+
+install: .venv/developing
+
+test: .venv/developing
+	$(BIN)/pytest
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/developing
+	$(BIN)/python benchmarks/throughput.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/serving: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/developing: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[train,postgres,dev]'
+	touch $@ .venv/serving

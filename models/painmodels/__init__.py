@@ -1,0 +1,6 @@
+"""Painwatch's models: how they run, and how they are made."""
+
+import os
+
+# ONNX Runtime's official builds report to Microsoft unless this is set before they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

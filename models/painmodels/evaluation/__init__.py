@@ -1,0 +1,1 @@
+"""Measures a bundle through the same code that serves it."""

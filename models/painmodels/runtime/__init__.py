@@ -1,0 +1,1 @@
+"""Runs a bundle with numpy, OpenCV and ONNX Runtime. Nothing here imports torch."""

@@ -1,0 +1,67 @@
+"""Reads faces with the face net, moving each box onto its face."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from painmodels.runtime.arrays import Array, Image
+from painmodels.runtime.batching import Ask, Job
+from painmodels.runtime.bundle import Network
+from painmodels.runtime.crop import Box, crop
+from painmodels.runtime.detector import find_heads
+
+_MOST_HEADS = 12
+_SMALLEST_SIDE = 24
+SURE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    box: Box
+    crop: Image
+    present: float
+    covered: float
+    units: Array
+
+    @property
+    def shows(self) -> bool:
+        return self.present >= 0.5 and self.box.side >= _SMALLEST_SIDE
+
+
+def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
+    """The face in or near `box`. It is cut again while its landmarks say that the crop is off."""
+    for _ in range(3):
+        cut = crop(picture, box, size)
+        landmarks, sight, units = yield Ask(Network.FACE, cut[None])
+        present, covered = sight[0].tolist()
+        if present < 0.15 or covered > 0.8:
+            break
+        asked, box = box, Box.around(box.place(landmarks[0]))
+        if (
+            box.distance(asked) < 0.07
+            and abs(math.log(box.side / asked.side)) < 0.1
+            and math.cos(box.angle - asked.angle) > 0.985
+        ):
+            break
+    inside = 0 <= box.x < picture.shape[1] and 0 <= box.y < picture.shape[0]
+    return Face(box, cut, present * inside, covered, np.asarray(units[0]))
+
+
+def find_faces(
+    picture: Image, size: int, turns: Collection[int] = (0, 1, 2, 3), besides: Box | None = None
+) -> Job[list[Face]]:
+    """Every head that the detector proposes and the face net is sure of."""
+    faces: list[Face] = []
+    taken = [besides] if besides else []
+    for box in (yield from find_heads(picture, turns))[:_MOST_HEADS]:
+        if any(box.distance(other) < 0.5 for other in taken):
+            continue
+        face = yield from read_face(picture, box, size)
+        if face.shows and face.present >= SURE and all(face.box.distance(b) >= 0.5 for b in taken):
+            faces.append(face)
+            if face.covered < 0.5:
+                taken.append(face.box)
+    # A head that was tried the wrong way up can pass for a covered one.
+    return [f for f in faces if f.covered < 0.5 or all(f.box.distance(b) >= 0.8 for b in taken)]

@@ -1,0 +1,53 @@
+"""Turns a camera's bytes into a picture, or says why not."""
+
+import io
+
+import cv2
+import numpy as np
+import PIL.Image
+from PIL import JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401  (registers them)
+
+from painmodels.runtime.arrays import Image
+
+MAX_BYTES = 16 * 2**20
+MAX_PIXELS = 25_000_000
+_MAX_HEADER = 2**20
+
+PIL.Image.MAX_IMAGE_PIXELS = None  # Pillow only reads headers here, and our limit is lower.
+
+
+class BadImageError(ValueError):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def check_bytes(count: int) -> None:
+    if not count:
+        raise BadImageError("bad_image", "the image is empty")
+    if count > MAX_BYTES:
+        raise BadImageError("too_large", f"the image has {count} bytes; the limit is {MAX_BYTES}")
+
+
+def check_pixels(columns: int, rows: int) -> None:
+    if columns * rows > MAX_PIXELS:
+        message = f"the image has {columns}x{rows} pixels; the limit is {MAX_PIXELS} in all"
+        raise BadImageError("too_large", message)
+
+
+def decode(data: bytes) -> Image:
+    """A JPEG, PNG or WebP of any colour model and depth, turned as its EXIF says."""
+    check_bytes(len(data))
+    head = io.BytesIO(data if data.startswith(b"RIFF") else data[:_MAX_HEADER])
+    try:
+        header = PIL.Image.open(head, formats=("JPEG", "PNG", "WEBP"))
+    except (OSError, ValueError) as error:
+        message = "not a JPEG, PNG or WebP image, or one with a truncated or damaged header"
+        raise BadImageError("bad_image", message) from error
+    check_pixels(*header.size)
+    # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
+    unfinished = data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", head.tell()) < 0
+    picture = None if unfinished else cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    if picture is None:
+        raise BadImageError("bad_image", f"the {header.format} image is truncated or damaged")
+    return picture

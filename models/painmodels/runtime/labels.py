@@ -1,0 +1,25 @@
+"""What the networks' outputs mean."""
+
+from enum import StrEnum
+
+ACTION_UNITS = (
+    "AU1", "AU2", "AU4", "AU5", "AU6", "AU7", "AU9", "AU10", "AU12", "AU14",
+    "AU15", "AU17", "AU18", "AU20", "AU24", "AU25", "AU26", "AU28", "AU43", "smirk",
+)  # fmt: skip
+"""PainNet's inputs in the paper's order, each from 0 (absent) to 1 (strongest)."""
+
+UNIT = {name: index for index, name in enumerate(ACTION_UNITS)}
+
+
+class Level(StrEnum):
+    NONE = "none"
+    LOW = "low"
+    MODERATE = "moderate"
+    SEVERE = "severe"
+
+    @property
+    def rank(self) -> int:
+        return LEVELS.index(self)
+
+
+LEVELS = tuple(Level)

@@ -1,0 +1,94 @@
+"""A bundle's networks, loaded into ONNX Runtime on the CPU or on CUDA."""
+
+import contextlib
+import ctypes
+import io
+import sys
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import onnxruntime
+
+from painmodels.runtime.arrays import Array
+from painmodels.runtime.bundle import Bundle, BundleError, DeviceError, Network
+
+Device = Literal["auto", "cpu", "cuda"]
+
+_CUDA = "CUDAExecutionProvider"
+# PainNet is so small that a copy to the GPU costs more than running it.
+_ON_GPU = (Network.DETECTOR, Network.FACE, Network.SAFEPA)
+# cuDNN plans anew for each shape it meets, so head crops only ever come in these batch sizes.
+_GPU_BATCHES = (1, 4, 16)
+
+
+class Sessions:
+    """Each call runs on the calling thread alone, and any number of threads may call at once."""
+
+    def __init__(self, bundle: Bundle, device: Device = "auto") -> None:
+        self.manifest = bundle.manifest
+        on_gpu = {} if device == "cpu" else _on_cuda(bundle)
+        if device == "cuda" and not on_gpu:
+            raise DeviceError(
+                "CUDA was asked for but does not load. It needs an NVIDIA GPU with its driver, "
+                "and the libraries that the `cuda` extra installs."
+            )
+        self.device: Device = "cuda" if on_gpu else "cpu"
+        self._sessions = {n: on_gpu.get(n) or _load(bundle, n, cuda=False) for n in Network}
+        self._inputs = {n: session.get_inputs()[0].name for n, session in self._sessions.items()}
+        size = self.manifest.crop_size
+        for network in (Network.FACE, Network.SAFEPA):
+            if self._sessions[network].get_inputs()[0].shape[1:] != [size, size, 3]:
+                raise BundleError(f"{bundle.folder / network.file} does not take {size} px crops")
+            for count in _GPU_BATCHES if on_gpu else ():
+                self.run(network, np.zeros((count, size, size, 3), np.uint8))
+
+    def run(self, network: Network, rows: Array) -> Sequence[Array]:
+        if self.device == "cpu" or network not in (Network.FACE, Network.SAFEPA):
+            return self._run(network, rows)
+        most, parts = _GPU_BATCHES[-1], []
+        for start in range(0, len(rows), most):
+            chunk = rows[start : start + most]
+            count = next(count for count in _GPU_BATCHES if count >= len(chunk))
+            parts.append(self._run(network, np.resize(chunk, (count, *rows.shape[1:]))))
+        return [np.concatenate(output)[: len(rows)] for output in zip(*parts, strict=True)]
+
+    def _run(self, network: Network, rows: Array) -> Sequence[Array]:
+        outputs: list[Array] = self._sessions[network].run(None, {self._inputs[network]: rows})
+        return outputs
+
+
+def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})] if cuda else []
+    graph = bundle.graph(network)
+    try:
+        return onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
+    except Exception as error:
+        raise BundleError(f"{bundle.folder / network.file} does not load: {error}") from error
+
+
+def _on_cuda(bundle: Bundle) -> dict[Network, onnxruntime.InferenceSession]:
+    """Nothing, unless CUDA really runs: it is listed as available even with no GPU or library."""
+    if _CUDA not in onnxruntime.get_available_providers() or not _has_driver():
+        return {}
+    sessions = {}
+    with contextlib.redirect_stdout(io.StringIO()):  # It prints, and stdout may be JSON.
+        onnxruntime.preload_dlls()
+        for network in _ON_GPU:
+            sessions[network] = session = _load(bundle, network, cuda=True)
+            if session.get_providers()[0] != _CUDA:
+                return {}
+            session.disable_fallback()
+    return sessions
+
+
+def _has_driver() -> bool:
+    """Asked first, as loading CUDA's libraries for nothing takes seconds and much memory."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return bool(driver.cuInit(0) == 0)

@@ -1,0 +1,60 @@
+"""Casts photos as actors."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from painmodels.runtime.arrays import Array
+from painmodels.runtime.crop import Box, crop
+from painmodels.synth.actor import Actor
+from painmodels.synth.canvas import Canvas
+from painmodels.synth.head import Head, eye_gap, lip_gap
+from painmodels.synth.muscles import TEETH_GAP
+from painmodels.synth.photos import Photo
+from painmodels.synth.rig import SHAPE, Rig
+
+_OLDER = {"50-59", "60-69", "more than 70"}
+_PORTRAIT_WEIGHT = 0.07
+_SHARP = 0.24
+
+
+class Studio:
+    def __init__(self, rig_folder: Path) -> None:
+        self._rig = Rig.load(rig_folder)
+        self._canvas = Canvas(self._rig)
+
+    def actor(self, photo: Photo, landmarks: Array, rng: Generator) -> Actor:
+        return Actor(self._rig, self._canvas, Head.fit(self._rig, photo.read(), landmarks), rng)
+
+    def cast(
+        self, photos: Sequence[tuple[Photo, Array]], rng: Generator, teeth: bool = True
+    ) -> Iterator[tuple[str, Actor]]:
+        """Endless people whose photos render well. Older faces and portraits come up more."""
+        crowd = np.array([bool(photo.groups) for photo, _ in photos])
+        weights = np.array([2.0 if _OLDER & set(photo.groups) else 1.0 for photo, _ in photos])
+        if crowd.any() and not crowd.all():
+            weights[~crowd] *= _PORTRAIT_WEIGHT * weights[crowd].sum() / weights[~crowd].sum()
+        refused = 0
+        while (refused := refused + 1) < 200:
+            index = rng.choice(len(photos), p=weights / weights.sum())
+            photo, landmarks = photos[index]
+            if photo.groups and _sharpness(photo, landmarks) < _SHARP:
+                continue
+            head = Head.fit(self._rig, photo.read(), landmarks)
+            points = head.vertices[self._rig.landmarks]
+            shut = lip_gap(points) < 0.35 and head.shown[SHAPE["mouthSmile"]] < 0.55
+            toothy = teeth and lip_gap(points) > TEETH_GAP + 0.2 and rng.random() < 0.7
+            if eye_gap(points) > 0.55 and abs(head.angles[1]) < 28 and (shut or toothy):
+                yield photo.person, Actor(self._rig, self._canvas, head, rng)
+                refused = 0
+        raise ValueError("No photo renders well: give sharp ones, with open eyes and a shut mouth")
+
+
+def _sharpness(photo: Photo, landmarks: Array) -> float:
+    """On a blurred photo the drawn folds would be the only sharp thing, and give pain away."""
+    middle = crop(photo.read(), Box.around(landmarks[:, :2]).scaled(0.7), 80)
+    grey = cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY)
+    return float(cv2.Laplacian(grey, cv2.CV_32F).std() / (grey.astype(np.float32).std() + 5))

@@ -1,0 +1,1 @@
+"""Trains the networks and writes them as a bundle."""

@@ -1,0 +1,67 @@
+"""Writes a network as ONNX with half-size weights, and reads those weights back into torch.
+
+The file is the only copy of the weights. Its tensors keep their torch names and batch norm stays
+unfolded, so that training can go on from it; ONNX Runtime widens and folds them as it loads.
+"""
+
+import logging
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from onnxscript import optimizer
+from torch import Tensor, nn
+
+_HALF = ".half"
+
+
+def to_onnx(net: nn.Module, example: Tensor, free: Mapping[int, object], half: bool = True) -> bytes:
+    """`free` says which axes of the input may have any size."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The exporter's notes on its own internals.
+        program = torch.onnx.export(
+            net.eval(),
+            (example,),
+            input_names=["input"],
+            dynamic_shapes=(free,),
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    weights = net.state_dict()
+    optimizer.inline(program.model)
+    optimizer.fold_constants(
+        program.model,
+        onnx_shape_inference=True,
+        should_fold=lambda node: False if any(v and v.name in weights for v in node.inputs) else None,
+    )
+    optimizer.remove_unused_nodes(program.model)
+    model = program.model_proto
+    graph = model.graph
+    # Stack traces and the like, which would also carry this machine's paths.
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]
+    del graph.value_info[:]
+    for tensor in graph.initializer if half else ():
+        if tensor.name in weights and len(tensor.dims) > 1 and np.prod(tensor.dims) > 4096:
+            name = tensor.name
+            narrow = numpy_helper.to_array(tensor).astype(np.float16)
+            tensor.CopyFrom(numpy_helper.from_array(narrow, name + _HALF))
+            graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    content: bytes = model.SerializeToString()
+    return content
+
+
+def load_weights(net: nn.Module, graph: bytes) -> None:
+    stored = {t.name.removesuffix(_HALF): t for t in onnx.load_from_string(graph).graph.initializer}
+    net.load_state_dict(
+        {
+            name: torch.tensor(numpy_helper.to_array(stored[name])) if now.is_floating_point() else now
+            for name, now in net.state_dict().items()
+        }
+    )

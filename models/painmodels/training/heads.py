@@ -1,0 +1,73 @@
+"""What the face net and SAFEPA are asked to get right."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from painmodels.nets.backbones import planes
+from painmodels.nets.face import HIDDEN, FaceNet
+from painmodels.nets.safepa import DENSE, Safepa
+from painmodels.runtime.labels import ACTION_UNITS, LEVELS, UNIT
+from painmodels.training.loop import Batch
+
+# Rare and slight units need more weight to be learned at all; large moves of the mouth need less.
+_UNIT_WEIGHTS = torch.full([len(ACTION_UNITS)], 2.0)
+_UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (12, 20, 25, 26)]] = 1
+
+
+def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:
+    """Cross-entropy over the labels that are not NaN."""
+    loss = functional.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), reduction="none")
+    return (loss * ~truth.isnan() * weight).mean()
+
+
+def _unit_loss(logits: Tensor, batch: Batch) -> Tensor:
+    trust = torch.where(batch["photo"], 0.25, 1.0)[:, None]
+    return _known_bce(logits, batch["units"], trust * _UNIT_WEIGHTS.to(logits.device))
+
+
+def _level_loss(logits: Tensor, batch: Batch) -> Tensor:
+    loss = functional.cross_entropy(logits, batch["level"], ignore_index=-1, reduction="none")
+    # A few of the photos that are taken as free of pain do show a grimace. Their loss is bounded
+    # (Zhang and Sabuncu's generalised cross-entropy), so they cannot teach that real means none.
+    return torch.where(batch["photo"], 2.5 * (1 - torch.exp(-0.4 * loss)), loss).mean()
+
+
+class FaceTask(nn.Module):
+    """Levels are learned on the side, since SAFEPA's networks start from this one."""
+
+    def __init__(self, net: FaceNet) -> None:
+        super().__init__()
+        self.net, self.levels = net, nn.Linear(HIDDEN, len(LEVELS))
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        features = self.net.features(batch["picture"])
+        landmarks, sight, units = self.net.heads(features)
+        truth = batch["landmarks"]
+        miss = functional.smooth_l1_loss(landmarks, truth.nan_to_num(), reduction="none", beta=0.01)
+        return {
+            "landmarks": 25 * (miss * ~truth.isnan()).mean(),
+            "sight": 2 * _known_bce(sight, torch.stack([batch["present"], batch["covered"]], 1)),
+            "units": 8 * _unit_loss(units, batch),
+            "level": 0.6 * _level_loss(self.levels(features), batch),
+        }
+
+
+class SafepaTask(nn.Module):
+    """Action units are learned on the side: they say far more about a face than its level does."""
+
+    def __init__(self, net: Safepa) -> None:
+        super().__init__()
+        self.net, self.units = net, nn.Linear(DENSE, len(ACTION_UNITS))
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        features, drawn, code = self.net.features(batch["picture"])
+        target = functional.adaptive_avg_pool2d(planes(batch["upper"]) / 255, drawn.shape[2:])
+        given = target.flatten(1).any(1)
+        error = ((drawn - target) ** 2).mean((1, 2, 3))
+        return {
+            "level": _level_loss(self.net.levels(features), batch),
+            "units": 4 * _unit_loss(self.units(features), batch),
+            "upper": 5 * (error * given).sum() / given.sum().clamp(min=1),
+            "sparsity": 0.005 * code.abs().mean(),
+        }

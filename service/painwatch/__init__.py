@@ -1,0 +1,1 @@
+"""Painwatch: a bedside pain monitor."""

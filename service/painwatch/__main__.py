@@ -1,0 +1,3 @@
+from painwatch.cli.main import app
+
+app(prog_name="painwatch")

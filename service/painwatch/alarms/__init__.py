@@ -1,0 +1,1 @@
+"""When readings become alarms. Time is passed in, and nothing here does I/O."""

@@ -1,0 +1,64 @@
+"""Alarms for a bed that is not being watched, whatever the reason. They clear by themselves."""
+
+from datetime import datetime
+
+from painwatch.alarms.changes import Cause, Change, Ended, Raised
+from painwatch.monitor.reading import Status
+
+DELAYS = {
+    Cause.CAMERA_LOST: 15.0,
+    Cause.UNSCORED: 20.0,
+    Cause.FROZEN: 10.0,
+    Cause.OUT_OF_SIGHT: 120.0,
+}
+# A face must be back for a while, or one stray frame a minute would keep the alarm away.
+_SEEN_FOR = 1.0
+
+
+class TechnicalRule:
+    def __init__(self) -> None:
+        self._well_at: dict[Cause, float] = {}
+        self._raised: set[Cause] = set()
+        self._seen = 0.0
+        self._read_at = 0.0
+
+    def resume(self, at: float, raised: set[Cause]) -> None:
+        """Expects frames from now on: the bed had a camera before the server started."""
+        self._raised = raised
+        self._well_at = {c: at - (delay if c in raised else 0) for c, delay in DELAYS.items()}
+
+    def arrived(self, at: float) -> None:
+        if not self._well_at:
+            self.resume(at, set())
+        if at - self._well_at[Cause.CAMERA_LOST] >= DELAYS[Cause.CAMERA_LOST]:
+            # While the camera was away, nothing else could have gone well.
+            self._well_at |= {cause: at for cause in DELAYS if cause not in self._raised}
+        self._well_at[Cause.CAMERA_LOST] = at
+
+    def read(self, at: float, status: Status) -> None:
+        passed, self._read_at = min(at - self._read_at, 0.5), at
+        self._seen += passed if status is Status.OK else -passed
+        self._seen = min(max(self._seen, 0), _SEEN_FOR)
+        self._well_at[Cause.UNSCORED] = at
+        if status is not Status.FROZEN:
+            self._well_at[Cause.FROZEN] = at
+        if self._seen >= _SEEN_FOR:
+            self._well_at[Cause.OUT_OF_SIGHT] = at
+
+    def wait(self, at: float, time: datetime) -> list[Change]:
+        if not self._well_at:
+            return []
+        changes: list[Change] = []
+        # Each cause is timed only while those before it are well, so one fault is one alarm.
+        until, explained = at, False
+        for cause, delay in DELAYS.items():
+            late = until - self._well_at[cause] >= delay
+            if cause in self._raised and at - self._well_at[cause] < delay:
+                self._raised.remove(cause)
+                changes.append(Ended(cause, time))
+            elif late and not explained and cause not in self._raised:
+                self._raised.add(cause)
+                changes.append(Raised(cause, time))
+            explained |= cause in self._raised
+            until = min(until, self._well_at[cause])
+        return changes

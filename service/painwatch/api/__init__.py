@@ -1,0 +1,1 @@
+"""WebSocket, REST and events."""

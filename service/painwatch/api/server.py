@@ -1,0 +1,40 @@
+"""Runs the application on uvicorn."""
+
+import socket
+
+import cv2
+import uvicorn
+
+from painmodels.runtime.images import MAX_BYTES
+from painwatch.api.app import create_app
+from painwatch.service import Service
+
+CLOSE_ABOVE_BYTES = 2 * MAX_BYTES
+"""Up to here an oversized image gets an error and the stream goes on; above, it closes with 1009."""
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server((host, port), family=family, backlog=2048)
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service) -> None:
+        cv2.setNumThreads(1)  # The engine's threads are the whole budget.
+        self._service = service
+        super().__init__(
+            uvicorn.Config(
+                create_app(service),
+                ws_max_size=CLOSE_ABOVE_BYTES,
+                ws_per_message_deflate=False,
+                timeout_graceful_shutdown=2,
+                log_config=None,
+                access_log=False,
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn waits for open responses, and an event stream never ends by itself."""
+        self._service.closing = True
+        self._service.announce()
+        await super().shutdown(sockets)

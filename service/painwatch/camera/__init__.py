@@ -1,0 +1,1 @@
+"""The camera side: reads video and streams it to a server."""

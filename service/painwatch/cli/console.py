@@ -1,0 +1,36 @@
+"""How commands talk: results on stdout, everything else on stderr."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import typer
+from rich.console import Console
+
+# Paths and names are users' text, and must not be read as Rich's markup.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def fail(message: object) -> NoReturn:
+    err.print(f"Error: {message}", style="red")
+    raise typer.Exit(1)
+
+
+@contextmanager
+def reporting(*expected: type[Exception]) -> Iterator[None]:
+    """Turns the failures that a user can mend into one line, with no traceback."""
+    from painmodels.runtime.bundle import BundleError, DeviceError
+    from painwatch.settings import SettingsError
+
+    try:
+        yield
+    except (typer.Exit, BrokenPipeError):
+        raise
+    except (SettingsError, BundleError, DeviceError, OSError, *expected) as error:
+        fail(error)
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)

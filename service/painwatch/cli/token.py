@@ -1,0 +1,73 @@
+"""`painwatch token`. It works on the database, whether or not a server is running."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from painwatch.cli.console import fail, out, reporting
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+app = typer.Typer(help="Create, list and revoke credentials.", no_args_is_help=True)
+
+
+@contextmanager
+def _connection() -> Iterator["Connection"]:
+    from painwatch.settings import Settings
+    from painwatch.store.credentials import NameTakenError
+    from painwatch.store.database import Database, DatabaseError
+
+    with (
+        reporting(DatabaseError, NameTakenError),
+        closing(Database(Settings.from_environment())) as database,
+        database.write() as connection,
+    ):
+        yield connection
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Whose it is. Acknowledgements are recorded under it.")],
+    role: Annotated[str, typer.Option(help="admin, nurse, dashboard or camera.")],
+    bed: Annotated[str | None, typer.Option(help="The bed of a camera.")] = None,
+    ward: Annotated[list[str] | None, typer.Option(help="Limit it to this ward; repeatable.")] = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    from pydantic import ValidationError
+
+    from painwatch.store import credentials
+
+    try:
+        fields = {"name": name, "role": role, "bed": bed, "wards": ward or None}
+        credential = credentials.Credential.model_validate(fields)
+    except ValidationError as error:
+        fail("; ".join(": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors()))
+    with _connection() as connection:
+        token = credentials.create(connection, credential)
+    print(token)
+
+
+@app.command("list")
+def show() -> None:
+    """List the credentials."""
+    from painwatch.store import credentials
+
+    table = Table("Name", "Role", "Limited to")
+    with _connection() as connection:
+        for each in credentials.all_credentials(connection):
+            table.add_row(each.name, each.role, each.bed or ", ".join(each.wards or []))
+    out.print(table)
+
+
+@app.command()
+def revoke(name: str) -> None:
+    """Revoke a credential. Its open streams end within five seconds."""
+    from painwatch.store import credentials
+
+    with _connection() as connection:
+        if not credentials.revoke(connection, name):
+            fail(f"There is no credential named {name!r}")

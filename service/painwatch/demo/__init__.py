@@ -1,0 +1,1 @@
+"""A made-up ward. Its clips are rendered from AI-generated portraits that no model trained on."""

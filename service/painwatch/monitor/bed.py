@@ -1,0 +1,97 @@
+"""One bed's track, baseline, window and alarm state.
+
+It takes time from its frames and does no I/O, so the server, `analyze` and the evaluation all run
+this same code.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from painmodels.runtime.arrays import Array, Image
+from painmodels.runtime.batching import Ask, Job
+from painmodels.runtime.bundle import Manifest, Network
+from painmodels.runtime.crop import crop
+from painmodels.runtime.faces import Face
+from painmodels.runtime.labels import Level
+from painmodels.runtime.vas import RollingVas
+from painwatch.alarms.changes import Change
+from painwatch.alarms.pain import PainRule
+from painwatch.monitor.levels import Odds, RestingFace, grade, odds_of
+from painwatch.monitor.options import BedOptions
+from painwatch.monitor.reading import Reading, Stamp, Status
+from painwatch.monitor.scene import FROZEN_AFTER, Scene
+from painwatch.monitor.tracker import Tracker
+
+_RESTING_SECONDS = 3.0
+
+
+class NotRestingError(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    reading: Reading
+    picture: Image
+    face: Face | None = None
+
+    def head(self) -> bytes:
+        """The only part of a picture that is ever stored, as a JPEG."""
+        assert self.face is not None
+        upright = crop(self.picture, self.face.box.scaled(1.3), 256)
+        return cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+class BedMonitor:
+    def __init__(self, manifest: Manifest, options: BedOptions | None = None) -> None:
+        self._size = manifest.crop_size
+        self._vas = RollingVas(manifest.window)
+        self._scene: Scene | None = None
+        self._resting: RestingFace | None = None
+        self._recent: deque[tuple[float, Odds, Array]] = deque(maxlen=90)
+        self.pain = PainRule()
+        self.configure(options or BedOptions())
+
+    def configure(self, options: BedOptions) -> None:
+        """Also decides afresh who the patient is."""
+        self._tracker = Tracker(self._size, options.region)
+        self.pain.every_frame = options.policy == "every_frame"
+
+    def look(self, picture: Image, stamp: Stamp) -> Job[Sighting]:
+        self._scene = scene = Scene.of(picture, stamp.at, self._scene)
+        if scene.black:
+            return Sighting(Reading(stamp, Status.DARK), picture)
+        if stamp.at - scene.since >= FROZEN_AFTER:
+            return Sighting(Reading(stamp, Status.FROZEN), picture)
+        face = yield from self._tracker.follow(picture, scene, stamp.at)
+        if isinstance(face, Status):
+            status = Status.DARK if scene.dim and face is not Status.UNCLEAR else face
+            return Sighting(Reading(stamp, status), picture)
+
+        (probabilities,) = yield Ask(Network.SAFEPA, face.crop[None])
+        odds = odds_of(probabilities[0].tolist())
+        self._recent.append((stamp.at, odds, face.units))
+        level, score = grade(odds, self._resting)
+        vas = yield from self._vas.add(stamp.at, face.units, score)
+        rounded = None if vas is None else round(vas, 1)
+        return Sighting(Reading(stamp, Status.OK, level, round(score, 4), rounded), picture, face)
+
+    def judge(self, sighting: Sighting) -> list[Change]:
+        return self.pain.judge(sighting.reading, sighting.head)
+
+    def face_now(self, at: float) -> RestingFace:
+        """The face of the last few seconds, for a nurse to declare as resting."""
+        frames = [(o, units) for then, o, units in list(self._recent) if at - then <= _RESTING_SECONDS]
+        if len(frames) < 3:
+            raise NotRestingError(f"the face has not been seen in the last {_RESTING_SECONDS:.0f} s")
+        face = RestingFace.of(frames)
+        if grade(face.odds)[0] is Level.SEVERE:
+            raise NotRestingError("the face reads as severe pain; as a resting face it would hide all")
+        return face
+
+    def rest(self, face: RestingFace | None) -> None:
+        self._resting = face
+        self._vas.rest(None if face is None else np.array(face.units))

@@ -1,0 +1,38 @@
+"""What can be set for one bed."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from painmodels.runtime.arrays import Image
+from painmodels.runtime.crop import Box
+
+
+class Region(BaseModel):
+    """Where the patient's face may be, in fractions of the picture from its top left."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    left: float = Field(0, ge=0, le=1)
+    top: float = Field(0, ge=0, le=1)
+    right: float = Field(1, ge=0, le=1)
+    bottom: float = Field(1, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _has_area(self) -> Self:
+        if self.left >= self.right or self.top >= self.bottom:
+            raise ValueError("left must be less than right, and top less than bottom")
+        return self
+
+    def holds(self, box: Box, picture: Image) -> bool:
+        x, y = box.x / picture.shape[1], box.y / picture.shape[0]
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+
+class BedOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    region: Region | None = None
+    policy: Literal["sustained", "every_frame"] = Field(
+        "sustained", description="`every_frame` is the SAFEPA paper's: an alarm for each frame in pain"
+    )
