@@ -33,7 +33,7 @@ _WARM_UP = 3.0
 
 
 def _footage(width: int, height: int) -> list[list[bytes]]:
-    """The demo's patients, enlarged, with sensor noise so that the JPEGs weigh what a camera's do."""
+    """The demo's patients, enlarged, with sensor noise so that the JPEGs have a real weight."""
     rng, clips = np.random.default_rng(0), []
     for path in sorted(CLIPS.glob("*.mp4")):
         frames = []
@@ -49,10 +49,17 @@ def _footage(width: int, height: int) -> list[list[bytes]]:
 @contextmanager
 def _server(device: str) -> Iterator[str]:
     with TemporaryDirectory() as folder:
-        settings = {"DATA_DIR": folder, "DATABASE_URL": "", "ADMIN_TOKEN": "benchmark", "DEVICE": device}
+        settings = {
+            "DATA_DIR": folder,
+            "DATABASE_URL": "",
+            "ADMIN_TOKEN": "benchmark",
+            "DEVICE": device,
+        }
         environment = os.environ | {f"PAINWATCH_{name}": value for name, value in settings.items()}
         command = [sys.executable, "-m", "painwatch", "serve", "--port", "0"]
-        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(
+            command, env=environment, stderr=subprocess.PIPE, text=True
+        ) as server:
             assert server.stderr
             try:
                 print(line := next(line for line in server.stderr if "http://" in line), end="")
@@ -61,7 +68,9 @@ def _server(device: str) -> Iterator[str]:
                 server.terminate()
 
 
-async def _camera(url: str, frames: list[bytes], start: float, end: float) -> list[tuple[str, float]]:
+async def _camera(
+    url: str, frames: list[bytes], start: float, end: float
+) -> list[tuple[str, float]]:
     """Sends its next frame as soon as the last is answered, so that none is skipped."""
     answers = []
     async with connect(url, additional_headers=_HEADERS, compression=None, proxy=None) as socket:
@@ -75,7 +84,9 @@ async def _camera(url: str, frames: list[bytes], start: float, end: float) -> li
     return answers
 
 
-async def _ward(server: str, clips: list[list[bytes]], beds: int, seconds: float) -> list[tuple[str, float]]:
+async def _ward(
+    server: str, clips: list[list[bytes]], beds: int, seconds: float
+) -> list[tuple[str, float]]:
     start = time.perf_counter() + _WARM_UP
     cameras = (
         _camera(stream_url(server, str(bed)), clips[bed % len(clips)], start, start + seconds)
@@ -94,11 +105,12 @@ def main(
             urlopen(Request(f"{server}/v1/beds/{bed}", b"{}", _HEADERS, method="PUT")).close()
         answers = asyncio.run(_ward(server, clips, beds, seconds))
     counts = Counter(status for status, _ in answers)
+    ours = counts["ok"] / seconds
     median, slow = np.percentile([latency for _, latency in answers], [50, 99]) * 1000
     weight = np.mean([len(frame) for frames in clips for frame in frames]) / 1000
-    print(f"{beds} beds, {width}x{height} JPEG of {weight:.0f} kB, {seconds:g} s; answers: {dict(counts)}")
+    print(f"{beds} beds, {width}x{height} JPEG of {weight:.0f} kB, {seconds:g} s: {dict(counts)}")
     print(f"Yardstick  {baseline:7.1f} frames/s")
-    print(f"Painwatch  {counts['ok'] / seconds:7.1f} frames/s, {counts['ok'] / seconds / baseline:.1f}x")
+    print(f"Painwatch  {ours:7.1f} frames/s, {ours / baseline:.1f}x")
     print(f"Sent to answered: median {median:.1f} ms, 99th percentile {slow:.1f} ms")
 
 

@@ -1,4 +1,4 @@
-"""The paper's SAFEPA alone: two InceptionV3 at 150x150, fp32, default ONNX Runtime, a frame a call."""
+"""The paper's SAFEPA: two InceptionV3 at 150x150, fp32, default ONNX Runtime, a frame a call."""
 
 import time
 from pathlib import Path
@@ -31,7 +31,9 @@ def frames_a_second(seconds: float) -> float:
     if not _GRAPH.exists():
         _build()
     session = onnxruntime.InferenceSession(_GRAPH, providers=["CPUExecutionProvider"])
-    frame = {"input": np.random.default_rng(0).integers(256, size=(1, _SIZE, _SIZE, 3), dtype=np.uint8)}
+    frame = {
+        "input": np.random.default_rng(0).integers(256, size=(1, _SIZE, _SIZE, 3), dtype=np.uint8)
+    }
     for _ in range(10):
         session.run(None, frame)
     count, start = 0, time.perf_counter()

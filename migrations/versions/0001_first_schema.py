@@ -53,7 +53,9 @@ def upgrade() -> None:
     op.create_index("alarms_going_on", "alarms", ["ended_at", "bed"])
     op.create_table(
         "pictures",
-        sa.Column("alarm", id_type, sa.ForeignKey("alarms.id"), primary_key=True, autoincrement=False),
+        sa.Column(
+            "alarm", id_type, sa.ForeignKey("alarms.id"), primary_key=True, autoincrement=False
+        ),
         sa.Column("jpeg", sa.LargeBinary, nullable=False),
     )
     op.create_table(

@@ -26,7 +26,8 @@ def stamp_at(frame: int, at: float) -> Stamp:
 
 def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """The files to score, each starting with its path as given, and those that are passed over."""
-    found, others = [], []
+    found: list[str] = []
+    others: list[str] = []
     for given in paths:
         if not Path(given).is_dir():
             found.append(given)
@@ -35,7 +36,9 @@ def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
             inside = path.relative_to(given)
             if path.is_file() and not any(part.startswith(".") for part in inside.parts):
                 media = path.suffix.lower() in IMAGES | VIDEOS
-                (found if media else others).append(f"{given.removesuffix('/')}/{inside.as_posix()}")
+                (found if media else others).append(
+                    f"{given.removesuffix('/')}/{inside.as_posix()}"
+                )
     return found, others
 
 
@@ -76,7 +79,9 @@ class Analysis:
                 summary.unseen[reading.status] = summary.unseen.get(reading.status, 0) + 1
             else:
                 summary.scored += 1
-                summary.level = max(reading.level, summary.level or Level.NONE, key=lambda v: v.rank)
+                summary.level = max(
+                    reading.level, summary.level or Level.NONE, key=lambda v: v.rank
+                )
             if reading.vas is not None:
                 summary.vas = max(reading.vas, summary.vas or 0.0)
             yield reading

@@ -49,7 +49,9 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         loop, manifest = asyncio.get_running_loop(), self.sessions.manifest
-        self.writer = Writer(self.database, manifest.id, lambda: loop.call_soon_threadsafe(self.announce))
+        self.writer = Writer(
+            self.database, manifest.id, lambda: loop.call_soon_threadsafe(self.announce)
+        )
         self.ward = Ward(manifest, Engine(self.sessions.run, self._settings.threads), self.writer)
         going_on = await self.read(alarms.going_on)
         for bed in await self.read(beds.all_beds):

@@ -32,7 +32,10 @@ class Settings(BaseSettings):
     bundle: Path = Field(DEFAULT_BUNDLE, description="The folder of models to serve")
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(
-        default_factory=lambda: min(_cores(), 4), ge=1, le=64, description="Threads that score frames"
+        default_factory=lambda: min(_cores(), 4),
+        ge=1,
+        le=64,
+        description="Threads that score frames",
     )
     admin_token: SecretStr | None = Field(None, description="Accepted as an admin; never stored")
     token: SecretStr | None = Field(None, description="The credential of `painwatch camera`")

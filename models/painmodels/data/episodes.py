@@ -62,7 +62,9 @@ def swell(times: Array, start: float, seconds: float, onset: float) -> Array:
 
 def play(take: Take, times: Array, rng: Generator, grimaces: list[Grimace]) -> tuple[Array, Array]:
     """For each time, a key frame of the take and the simulated pain from 0 to 10."""
-    end = 4 * (int(times[-1] / 4) + 1)  # Rounded, so that the frame rate does not change the script.
+    end = 4 * (
+        int(times[-1] / 4) + 1
+    )  # Rounded, so that the frame rate does not change the script.
     shown = rng.choice(take.frames("rest"), end)[times.astype(int)]
     for blink in rng.uniform(0, end, end // 4):
         _build_up(shown, take.frames("blink"), swell(times, blink, rng.uniform(0.2, 0.4), 0.1))

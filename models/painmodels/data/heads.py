@@ -2,13 +2,25 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from painmodels.data import props
 from painmodels.data.camera import film
 from painmodels.data.clutter import clutter
-from painmodels.data.shards import BACK, PHOTO, SCENE, WIDE, Shards, Tile
+from painmodels.data.shards import (
+    BACK,
+    DECOY,
+    NOT_RENDERED,
+    PHOTO,
+    SCENE,
+    TILE,
+    TILE_MARGIN,
+    WIDE,
+    Shards,
+    Tile,
+)
 from painmodels.runtime.arrays import Array, Image
 from painmodels.runtime.crop import LANDMARKS, Box, crop
 from painmodels.runtime.labels import ACTION_UNITS, UNIT
@@ -44,22 +56,30 @@ class Pools:
         portrait = np.isin(person, person[kind == WIDE])
         photos = np.flatnonzero(kind == PHOTO)
         self._pools = {
-            "rendered": np.flatnonzero(~np.isin(kind, [PHOTO, WIDE, BACK, SCENE])),
+            "rendered": np.flatnonzero(~np.isin(kind, NOT_RENDERED)),
             PHOTO: np.repeat(photos, np.where(portrait[photos], 6, 1)),
-            **{name: np.flatnonzero(kind == name) for name in (WIDE, BACK, SCENE)},
+            **{name: np.flatnonzero(kind == name) for name in (WIDE, BACK, SCENE, DECOY)},
         }
 
     def pick(self, pool: str, rng: Generator) -> Tile:
         tile = self._shards[rng.choice(self._pools[pool])]
         return mirrored(tile) if rng.random() < 0.5 else tile
 
-    def faceless(self, rng: Generator, size: int) -> Image:
-        pool = rng.choice([SCENE, BACK, ""], p=[0.55, 0.15, 0.3])
-        if not len(self._pools.get(pool, ())):
+    def faceless(self, rng: Generator, size: int, margin: float = 1.0) -> Image:
+        """`margin` head boxes of something that is not a face."""
+        pool = rng.choice([DECOY, SCENE, BACK, "print", ""], p=[0.55, 0.2, 0.08, 0.05, 0.12])
+        if pool == "print":
+            picture = props.printed(self.pick(PHOTO, rng).picture, rng)
+        elif len(self._pools.get(pool, ())):
+            picture = self.pick(pool, rng).picture
+            if rng.random() < 0.5:
+                # In other and paler colours, or colour alone would give it away.
+                mixing = 1 / 3 + (np.eye(3)[rng.permutation(3)] - 1 / 3) * rng.uniform(0, 1)
+                picture = cv2.transform(picture, mixing)
+        else:
             return clutter(rng, size)
-        picture = self.pick(pool, rng).picture
-        middle, turn = len(picture) / 2, rng.uniform(0, 6.3) if pool == SCENE else rng.normal(0, 0.4)
-        return crop(picture, Box(middle, middle, middle * rng.uniform(1, 2), turn), size)
+        box = Box(TILE / 2, TILE / 2, margin * TILE / TILE_MARGIN)
+        return crop(picture, shaken(box, rng.normal(0, rng.choice([1, 3]), 4)), size)
 
 
 class Heads:
@@ -72,7 +92,7 @@ class Heads:
 
     def _sample(self, rng: Generator) -> Sample:
         tile = self._pools.pick(PHOTO if rng.random() < 0.28 else "rendered", rng)
-        if self._tracking and rng.random() < 0.1:
+        if self._tracking and rng.random() < 0.15:
             return self._no_face(tile, rng)
         loose = 3.2 if self._tracking and rng.random() < 0.25 else 1.0
         box = shaken(Box.around(tile.landmarks), rng.normal(0, loose, 4).clip(-7, 7))
@@ -104,9 +124,9 @@ class Heads:
 
     def _no_face(self, tile: Tile, rng: Generator) -> Sample:
         box, side = Box.around(tile.landmarks), rng.choice([-1, 1])
-        if (chance := rng.random()) < 0.62:
+        if (chance := rng.random()) < 0.8:
             picture = self._pools.faceless(rng, self._size)
-        elif chance < 0.85:
+        elif chance < 0.94:
             picture = crop(tile.picture, replace(box, angle=rng.uniform(1.4, 4.9)), self._size)
         else:
             part = shaken(box, np.array([side * 18, *rng.normal(0, 9, 1), -14, rng.normal(0, 9)]))
@@ -125,4 +145,6 @@ class Heads:
 
 def shaken(box: Box, by: Array) -> Box:
     x, y, side, angle = by * (0.028, 0.028, 0.055, 0.075)
-    return Box(box.x + x * box.side, box.y + y * box.side, box.side * np.exp(side), box.angle + angle)
+    return Box(
+        box.x + x * box.side, box.y + y * box.side, box.side * np.exp(side), box.angle + angle
+    )

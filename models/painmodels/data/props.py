@@ -35,6 +35,15 @@ def cannula(picture: Image, points: Array, rng: Generator) -> None:
     cv2.polylines(picture, [tube], False, colour, int(rng.integers(1, 4)), cv2.LINE_AA)
 
 
+def printed(picture: Image, rng: Generator) -> Image:
+    """The face in two flat inks, as on a T-shirt or a poster. That is nobody to score."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (0, 0), rng.uniform(0.6, 2))
+    around = cv2.blur(grey, (51, 51)) * rng.uniform(0.85, 1)
+    inks = np.array([np.array(any_colour(rng)) * 0.25, 140 + np.array(any_colour(rng)) * 0.4])
+    two_tone: Image = inks.astype(np.uint8)[(grey > around).astype(int)]
+    return two_tone
+
+
 def _mask(cover: Image, points: Array, rng: Generator) -> None:
     outline = np.vstack([points[2:15], points[rng.choice([28, 29])]]).astype(np.int32)
     cv2.fillPoly(cover, [cv2.convexHull(outline)], (255,))

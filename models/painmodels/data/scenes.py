@@ -27,7 +27,7 @@ class Scenes:
         return stacked([self._sample(rng) for _ in range(count)])
 
     def _sample(self, rng: Generator) -> Sample:
-        scene = self._pools.faceless(rng, SIZE)
+        scene = self._pools.faceless(rng, SIZE, 1.5)
         heads: list[Box] = []
         placed: list[Box] = []
         for _ in range(rng.choice([1, 3, 6])):
@@ -36,11 +36,13 @@ class Scenes:
             box = Box(x, y, side, float(np.clip(rng.normal(0, 0.5), -0.95, 0.95)))
             if any(box.distance(other) < 1.5 for other in placed):
                 continue
-            if (chance := rng.random()) < 0.22:
+            if (chance := rng.random()) < 0.3:
                 whole = Box(TILE / 2, TILE / 2, TILE / 1.5)
-                scene = _pasted(scene, self._pools.faceless(rng, TILE), whole, box, rng)
+                scene = _pasted(scene, self._pools.faceless(rng, TILE, 1.5), whole, box, rng)
             else:
-                pool = WIDE if chance < 0.37 and not placed else PHOTO if chance < 0.68 else "rendered"
+                pool = (
+                    WIDE if chance < 0.43 and not placed else PHOTO if chance < 0.72 else "rendered"
+                )
                 tile = self._pools.pick(pool, rng)
                 picture = tile.picture
                 if pool != WIDE and rng.random() < 0.08:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,8 +17,8 @@ TILE_MARGIN = 1.5
 """A tile is this many head boxes wide, which leaves room to shift and turn the crop."""
 
 # Kinds of tile besides the rendered expressions: an untouched face, the same from afar,
-# the back of a head, and a piece of a photo with no face in it.
-PHOTO, WIDE, BACK, SCENE = "photo", "wide", "back", "scene"
+# the back of a head, a piece of a photo with no face in it, and one that was mistaken for a face.
+NOT_RENDERED = PHOTO, WIDE, BACK, SCENE, DECOY = "photo", "wide", "back", "scene", "decoy"
 
 _ROW = np.dtype(
     [
@@ -46,6 +47,11 @@ class Tile:
     """The same expression from the front, brows to nose: what the autoencoder must draw."""
 
 
+def faceless(name: str, kind: str, picture: Image) -> Tile:
+    unknown = np.full(len(ACTION_UNITS), np.nan)
+    return Tile(name, kind, -1, 0, unknown, np.full((LANDMARKS, 2), np.nan), picture)
+
+
 def write_shard(path: Path, tiles: Iterable[Tile]) -> None:
     """The table is written last, so a shard is either whole or absent."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +61,9 @@ def write_shard(path: Path, tiles: Iterable[Tile]) -> None:
             ends = [jpegs.tell()]
             for picture in (tile.picture, tile.upper):
                 if picture is not None:
-                    jpegs.write(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 93])[1])
+                    jpegs.write(
+                        cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 93])[1].data
+                    )
                 ends.append(jpegs.tell())
             labels = (tile.person, tile.kind, tile.level, tile.yaw, tile.units, tile.landmarks)
             rows.append((*labels, ends))
@@ -79,7 +87,7 @@ class Shards:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> Tile:
+    def __getitem__(self, index: int | np.integer[Any]) -> Tile:
         row, jpegs = self.rows[index], self._jpegs[self._shard[index]]
         start, middle, end = row["bytes"]
         picture = cv2.imdecode(jpegs[start:middle], cv2.IMREAD_COLOR)

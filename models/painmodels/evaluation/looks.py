@@ -33,7 +33,9 @@ def look_at(sessions: Sessions, pictures: Iterable[Image]) -> Looks:
     for picture in pictures:
         seen = run_alone(sessions.run, BedMonitor(sessions.manifest).look(picture, stamp_at(0, 0)))
         if seen.face and seen.reading.level:
-            rows.append((seen.reading.level.rank, seen.reading.score, seen.face.box.side, *seen.face.units))
+            rows.append(
+                (seen.reading.level.rank, seen.reading.score, seen.face.box.side, *seen.face.units)
+            )
         else:
             rows.append((-1, 0.0, *[np.nan] * (1 + len(ACTION_UNITS))))
     table = np.array(rows).reshape(-1, 3 + len(ACTION_UNITS))

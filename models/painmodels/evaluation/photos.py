@@ -26,14 +26,21 @@ def _turned(picture: Image, angle: float) -> Image:
 
 def _in_wide_shot(picture: Image, head: float) -> Image:
     shrink = 48 / (head if np.isfinite(head) else min(picture.shape[:2]) / 2)
-    small = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)[:400, :500]
+    small = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)[
+        :400, :500
+    ]
     shot = np.full((480, 640, 3), 140, np.uint8)
     shot[60 : 60 + small.shape[0], 100 : 100 + small.shape[1]] = small
     return compressed(shot, 85)
 
 
 def _labelled(folder: Path, *labels: str) -> list[tuple[str, str]]:
-    found = [(name, f) for name in labels if (folder / name).is_dir() for f in sources([str(folder / name)])[0]]
+    found = [
+        (name, f)
+        for name in labels
+        if (folder / name).is_dir()
+        for f in sources([str(folder / name)])[0]
+    ]
     if not found:
         raise FileNotFoundError(f"{folder} must hold files in the folders {', '.join(labels)}")
     return found
@@ -75,7 +82,9 @@ def labelled_videos(sessions: Sessions, folder: Path) -> Iterator[Result]:
     data = "Labelled videos"
     pain = [len(s.alarms) == 1 and (s.vas or 0) >= 3 for label, s in summaries if label == "pain"]
     yield from share(data, "Pain videos with one alarm and VAS 3 or more", pain)
-    yield from share(data, "Other videos with an alarm", [bool(s.alarms) for k, s in summaries if k != "pain"])
+    yield from share(
+        data, "Other videos with an alarm", [bool(s.alarms) for k, s in summaries if k != "pain"]
+    )
     half = [2 * s.scored >= s.frames for label, s in summaries if label != "no_face"]
     yield from share(data, "Videos of a face with half their frames scored", half)
     empty = [n < s.scored for label, s in summaries if label == "no_face" for n in range(s.frames)]
@@ -90,7 +99,10 @@ def held_out_portraits(sessions: Sessions, folder: Path) -> Iterator[Result]:
 
 def fairface_adults(sessions: Sessions, folder: Path) -> Iterator[Result]:
     photos = list(fairface(folder, "val"))
-    looks, data = look_at(sessions, (photo.read() for photo in photos)), "FairFace validation adults"
+    looks, data = (
+        look_at(sessions, (photo.read() for photo in photos)),
+        "FairFace validation adults",
+    )
     groups = np.array([photo.groups for photo in photos])
     members = {"all": np.ones(len(photos), bool)}
     members |= {str(name): column == name for column in groups.T for name in np.unique(column)}

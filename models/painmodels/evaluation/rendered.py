@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from painmodels.data import props
-from painmodels.data.shards import BACK, PHOTO, SCENE, WIDE, Shards
+from painmodels.data.shards import BACK, NOT_RENDERED, Shards
 from painmodels.evaluation.looks import look_at
 from painmodels.evaluation.statistics import auc, macro_f1, mean_correlation, resampled, share
 from painmodels.runtime.bundle import Result
@@ -19,7 +19,7 @@ _YAWS = {"under 30": (0, 30), "30 to 60": (30, 60), "60 to 75": (60, 75), "over 
 
 def rendered_stills(sessions: Sessions, folder: Path) -> Iterator[Result]:
     shards = Shards(folder)
-    chosen = np.flatnonzero(~np.isin(shards.rows["kind"], [PHOTO, WIDE, SCENE, BACK]))
+    chosen = np.flatnonzero(~np.isin(shards.rows["kind"], NOT_RENDERED))
     rows, looks = shards.rows[chosen], look_at(sessions, (shards[i].picture for i in chosen))
     people, level, yaw = rows["person"], rows["level"], np.abs(rows["yaw"])
 
@@ -28,7 +28,12 @@ def rendered_stills(sessions: Sessions, folder: Path) -> Iterator[Result]:
         known = within & (level >= 0)
         yield from share(_DATA, f"Scored{name}", looks.scored[within])
         yield from resampled(
-            _DATA, f"Level macro F1{name}", macro_f1, people[known], level[known], looks.level[known]
+            _DATA,
+            f"Level macro F1{name}",
+            macro_f1,
+            people[known],
+            level[known],
+            looks.level[known],
         )
     yield from resampled(
         _DATA, "Mean action-unit correlation", mean_correlation, people, rows["units"], looks.units
@@ -49,7 +54,9 @@ def slight_grimaces(sessions: Sessions, folder: Path) -> Iterator[Result]:
     """Both sides are the same faces in the same pose, through the same renderer."""
     shards = Shards(folder)
     kind, strength = shards.rows["kind"], pspi(shards.rows["units"])
-    chosen = np.flatnonzero((kind == "rest") | ((kind == "pain") & (strength >= 2) & (strength < 6)))
+    chosen = np.flatnonzero(
+        (kind == "rest") | ((kind == "pain") & (strength >= 2) & (strength < 6))
+    )
     looks = look_at(sessions, (shards[i].picture for i in chosen))
     people, pain = shards.rows["person"][chosen], kind[chosen] == "pain"
     yield from resampled(_DATA, "AUC, slight grimaces against rest", auc, people, pain, looks.score)

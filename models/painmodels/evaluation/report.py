@@ -35,7 +35,10 @@ def measure(sessions: Sessions, material: Material) -> list[Result]:
     ]
     if material.data:
         stills, takes = material.data / "held_out", material.data / "held_out" / "takes"
-        parts += [rendered.rendered_stills(sessions, stills), rendered.slight_grimaces(sessions, takes)]
+        parts += [
+            rendered.rendered_stills(sessions, stills),
+            rendered.slight_grimaces(sessions, takes),
+        ]
         parts += [sequences.episodes(sessions, takes)]
         parts += [sequences.quiet_hours(sessions, takes, material.hours)] if material.hours else []
     console = Console(stderr=True)

@@ -50,7 +50,9 @@ class _Ward:
         monitor = BedMonitor(self._sessions.manifest)
         for number, (at, key) in enumerate(zip(times.tolist(), shown, strict=True)):
             x, y, tilt = np.sin(at / np.array([1.3, 2.1, 3.7]) + seed) * (6, 5, 0.2)
-            picture = noisy(crop(pictures[key], Box(TILE / 2 + x, TILE / 2 + y, TILE, tilt), TILE), rng, 3)
+            picture = noisy(
+                crop(pictures[key], Box(TILE / 2 + x, TILE / 2 + y, TILE, tilt), TILE), rng, 3
+            )
             seen = run_alone(self._sessions.run, monitor.look(picture, stamp_at(number, at)))
             watched.alarms += [at for change in monitor.judge(seen) if type(change) is Raised]
             if seen.face:
@@ -64,7 +66,7 @@ def episodes(sessions: Sessions, folder: Path) -> Iterator[Result]:
     ward, rng = _Ward(sessions, folder), np.random.default_rng(0)
     watched, delays, fast = [], [], []
     for seed, take in enumerate(ward.takes * 3):
-        vas = rng.integers(11)
+        vas = int(rng.integers(11))
         grimaces = bout(rng, _SECONDS - 1, vas) if vas else []
         times = frame_times(rng, _SECONDS, 5 if seed < len(ward.takes) else rng.choice([8, 15]))
         watched.append(one := ward.watch(take, times, grimaces, seed))
@@ -80,13 +82,17 @@ def episodes(sessions: Sessions, folder: Path) -> Iterator[Result]:
     # Fitted on these very sequences, which favours the baseline.
     line = np.polyval(np.polyfit(peak, truth, 1), peak)
     yield from resampled(_DATA, "VAS ICC of a regression on peak PSPI", icc, people, truth, line)
-    yield from share(_DATA, "Moderate or severe episodes alarming within 1.5 s", np.array(delays) <= 1.5)
+    yield from share(
+        _DATA, "Moderate or severe episodes alarming within 1.5 s", np.array(delays) <= 1.5
+    )
 
     pairs = list(zip(watched, fast, strict=False))
     same = [len(slow.alarms) == len(quick.alarms) for slow, quick in pairs]
     yield from share(_DATA, "Same alarms at 5 and 30 frames/s", same)
     apart = np.array([abs(slow.vas - quick.vas) for slow, quick in pairs])
-    yield from resampled(_DATA, "VAS difference between 5 and 30 frames/s", np.mean, ward.people, apart)
+    yield from resampled(
+        _DATA, "VAS difference between 5 and 30 frames/s", np.mean, ward.people, apart
+    )
 
 
 def quiet_hours(sessions: Sessions, folder: Path, hours: float) -> Iterator[Result]:
@@ -98,5 +104,7 @@ def quiet_hours(sessions: Sessions, folder: Path, hours: float) -> Iterator[Resu
         for seed, take in enumerate(ward.takes)
     ]
     data = f"{hours:g} rendered bed-hours without pain"
-    yield from rate(data, "Pain alarms in eight bed-hours", sum(alarms), hours / 8, len(set(ward.people)))
+    yield from rate(
+        data, "Pain alarms in eight bed-hours", sum(alarms), hours / 8, len(set(ward.people))
+    )
     yield from share(data, "Takes with any alarm", np.array(alarms) > 0)

@@ -48,12 +48,16 @@ def mean_correlation(truth: Array, given: Array) -> float:
     return float(np.mean(each)) if each else math.nan
 
 
-def _result(data: str, measure: str, value: float, ends: Sequence[float], count: int) -> list[Result]:
+def _result(
+    data: str, measure: str, value: float, ends: Sequence[float], count: int
+) -> list[Result]:
     """Nothing, where the data is too little to give a figure."""
     if math.isnan(value):
         return []
     interval = (round(ends[0], 4), round(ends[1], 4))
-    return [Result(data=data, measure=measure, value=round(value, 4), interval=interval, count=count)]
+    return [
+        Result(data=data, measure=measure, value=round(value, 4), interval=interval, count=count)
+    ]
 
 
 def share(data: str, measure: str, flags: Sequence[bool] | Array) -> list[Result]:
@@ -83,4 +87,6 @@ def resampled(
     for _ in range(_RESAMPLES):
         chosen = np.concatenate([rows[index] for index in rng.integers(len(rows), size=len(rows))])
         values.append(statistic(*(column[chosen] for column in columns)))
-    return _result(data, measure, value, np.nanpercentile(values, [2.5, 97.5]).tolist(), len(people))
+    return _result(
+        data, measure, value, np.nanpercentile(values, [2.5, 97.5]).tolist(), len(people)
+    )

@@ -6,7 +6,19 @@ from torch.nn import functional
 
 from painmodels.nets.backbones import planes
 
-_FINE = ((24, 1), (28, 1), (32, 2), (36, 1), (42, 1), (48, 2), (56, 1), (64, 1), (72, 1), (80, 1), (88, 1))
+_FINE = (
+    (24, 1),
+    (28, 1),
+    (32, 2),
+    (36, 1),
+    (42, 1),
+    (48, 2),
+    (56, 1),
+    (64, 1),
+    (72, 1),
+    (80, 1),
+    (88, 1),
+)
 _COARSE = ((96, 2), (96, 1), (96, 1), (96, 1), (96, 1))
 
 
@@ -18,7 +30,9 @@ class _Block(nn.Module):
         self.pointwise = nn.Conv2d(before, after, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        change = self.pointwise(self.depthwise(functional.pad(x, (0, 1, 0, 1)) if self.halves else x))
+        change = self.pointwise(
+            self.depthwise(functional.pad(x, (0, 1, 0, 1)) if self.halves else x)
+        )
         if self.halves:
             x = functional.max_pool2d(x, 2)
         if self.added:

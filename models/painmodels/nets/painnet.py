@@ -54,7 +54,7 @@ class RelationNet(nn.Module):
         super().__init__()
         self.norm = nn.BatchNorm1d(4 * HIDDEN)
         self.first, self.second = nn.Linear(2, 2), nn.Linear(2, 1)
-        # With only two ReLU units a random start often kills both; this one says that near is alike.
+        # A random start often kills both ReLU units; this one says that near is alike.
         with torch.no_grad():
             self.first.weight.copy_(torch.tensor([[0.3, 0.0], [0.0, -1.0]]))
             self.first.bias.copy_(torch.tensor([0.1, 1.1]))
@@ -68,7 +68,9 @@ class RelationNet(nn.Module):
     def relate(self, query: Tensor, supports: Tensor) -> Tensor:
         """EucCos between a query and each class's video, as probabilities over the classes."""
         euclid = ((query - supports).square().sum(-1) + 1e-6).sqrt()
-        cosine = (functional.normalize(query, dim=-1) * functional.normalize(supports, dim=-1)).sum(-1)
+        cosine = (functional.normalize(query, dim=-1) * functional.normalize(supports, dim=-1)).sum(
+            -1
+        )
         scores: Tensor = self.second(self.first(torch.stack([euclid, cosine], -1)).relu())
         return scores[..., 0].softmax(-1)
 

@@ -24,7 +24,7 @@ _TURNS = (None, cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CL
 
 @lru_cache(maxsize=64)
 def cells(rows: int, columns: int) -> Array:
-    """x, y and expected side of each cell. Its outputs: logit, x and y in sides, log side, angle."""
+    """Each cell's x, y and expected side. Its outputs: logit, x and y in sides, log side, angle."""
     grids = []
     for stride, side in SIDES.items():
         y, x = (np.mgrid[: rows // stride, : columns // stride].reshape(2, -1) + 0.5) * stride - 0.5

@@ -56,12 +56,17 @@ def find_faces(
     faces: list[Face] = []
     taken = [besides] if besides else []
     for box in (yield from find_heads(picture, turns))[:_MOST_HEADS]:
-        if any(box.distance(other) < 0.5 for other in taken):
+        if any(_within(box, other) for other in taken):
             continue
         face = yield from read_face(picture, box, size)
-        if face.shows and face.present >= SURE and all(face.box.distance(b) >= 0.5 for b in taken):
+        if face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken):
             faces.append(face)
             if face.covered < 0.5:
                 taken.append(face.box)
     # A head that was tried the wrong way up can pass for a covered one.
-    return [f for f in faces if f.covered < 0.5 or all(f.box.distance(b) >= 0.8 for b in taken)]
+    return [f for f in faces if f.covered < 0.5 or not any(_within(f.box, b) for b in taken)]
+
+
+def _within(box: Box, head: Box) -> bool:
+    """Whether `box` is that head again, or a part of it."""
+    return math.hypot(box.x - head.x, box.y - head.y) < 0.6 * head.side

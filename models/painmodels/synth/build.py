@@ -1,8 +1,8 @@
 """Fills a data folder, a shard at a time. Run again, it makes only the shards that are missing.
 
-    landmarks.npz            the teacher's landmarks on every photo
-    train/, held_out/        tiles: photos-N, surroundings, faces-SEED-N
-    train/takes/, held_out/takes/   key frames that sequences are played from
+landmarks.npz            the teacher's landmarks on every photo
+train/, held_out/        tiles: photos-N, surroundings, decoys-SEED, faces-SEED-N
+train/takes/, held_out/takes/   key frames that sequences are played from
 """
 
 import zlib
@@ -11,15 +11,20 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import cv2
 import numpy as np
 from rich.progress import track
 
-from painmodels.data.shards import Tile, write_shard
+from painmodels.data.shards import WIDE, Tile, write_shard
 from painmodels.runtime.arrays import Array
+from painmodels.runtime.bundle import Bundle
+from painmodels.runtime.crop import Box
+from painmodels.runtime.sessions import Sessions
 from painmodels.synth import photos as sources
 from painmodels.synth.clips import render_clips
+from painmodels.synth.decoys import decoy_tiles, scene_tiles
 from painmodels.synth.photos import Photo
-from painmodels.synth.stills import EXPRESSIONS_A_VISIT, back_of_head, photo_tile, rendered_tiles, surroundings
+from painmodels.synth.stills import EXPRESSIONS_A_VISIT, back_of_head, photo_tile, rendered_tiles
 from painmodels.synth.studio import Studio
 from painmodels.synth.takes import take_tiles
 
@@ -38,6 +43,8 @@ class Ingredients:
     teacher: Path
     portraits: Sequence[Path]
     fairface: Path | None = None
+    scenes: Sequence[Path] = ()
+    """Folders of photos without people."""
 
     def photos(self, cache: Path) -> Labelled:
         found = [photo for folder in self.portraits for photo in sources.portraits(folder)]
@@ -55,7 +62,29 @@ def _surroundings(photos: Labelled) -> Iterator[Tile]:
     rng = np.random.default_rng(0)
     for photo, landmarks in photos:
         if not photo.groups:
-            yield from surroundings(photo, landmarks, rng)
+            yield photo_tile(photo, landmarks, WIDE)
+            yield from scene_tiles(
+                photo.person, photo.read(), Box.around(landmarks[:, :2]), rng, 60
+            )
+
+
+def _decoys(
+    sessions: Sessions, photos: Labelled, scenes: Sequence[Path], seed: int
+) -> Iterator[Tile]:
+    rng = np.random.default_rng(seed)
+    for path in (path for folder in scenes for path in sources.pictures(folder)):
+        picture = Photo(path, "scene", held_out=False).read()
+        views = 1 if max(picture.shape) < 600 else 8
+        if (shrink := 800 / max(picture.shape)) < 1:
+            picture = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        yield from scene_tiles("scene", picture, None, rng, views)
+        for _ in range(views):
+            yield from decoy_tiles(sessions, "scene", picture, None, rng)
+    for photo, landmarks in photos:
+        if not photo.groups or rng.random() < 0.03:
+            picture, face = photo.read(), Box.around(landmarks[:, :2])
+            for _ in range(1 if photo.groups else 6):
+                yield from decoy_tiles(sessions, photo.person, picture, face, rng)
 
 
 def _faces(studio: Studio, photos: Labelled, visits: int, seed: int) -> Iterator[Tile]:
@@ -72,8 +101,13 @@ def _takes(studio: Studio, photos: Labelled, count: int, seed: int) -> Iterator[
         yield from take_tiles(person, actor, rng)
 
 
-def build(ingredients: Ingredients, folder: Path, faces: int, people: int, seed: int = 0) -> None:
-    """Renders `faces` stills and `people` people's takes, and a smaller held-out set of each."""
+def build(
+    ingredients: Ingredients, folder: Path, faces: int, people: int, seed: int, bundle: Bundle
+) -> None:
+    """Renders `faces` stills and `people` people's takes, and a smaller held-out set of each.
+
+    Decoys are what `bundle` mistakes for faces.
+    """
     labelled = ingredients.photos(folder / "landmarks.npz")
     studio = Studio(ingredients.rig)
     jobs: dict[Path, Iterator[Tile]] = {}
@@ -85,6 +119,9 @@ def build(ingredients: Ingredients, folder: Path, faces: int, people: int, seed:
             chosen = photos[start : start + _PHOTOS_A_SHARD]
             jobs[folder / split / f"photos-{n:03}.npy"] = (photo_tile(*each) for each in chosen)
         jobs[folder / split / "surroundings.npy"] = _surroundings(photos)
+        if not held_out:
+            decoys = _decoys(Sessions(bundle), photos, ingredients.scenes, seed)
+            jobs[folder / split / f"decoys-{seed}.npy"] = decoys
         visits = -(-(min(faces, _HELD_OUT_FACES) if held_out else faces) // EXPRESSIONS_A_VISIT)
         for n, count in enumerate(_portions(visits, _VISITS_A_SHARD)):
             name = f"{split}/faces-{seed}-{n:03}.npy"
@@ -102,5 +139,7 @@ def build_clips(ingredients: Ingredients, folder: Path, names: Sequence[str]) ->
     labelled = ingredients.photos(folder / "landmarks.npz")
     unseen = {photo.path.name: (photo, points) for photo, points in labelled if photo.held_out}
     if wrong := set(names) - set(unseen):
-        raise ValueError(f"{wrong.pop()} is not a held-out portrait; these are: {', '.join(unseen)}")
+        raise ValueError(
+            f"{wrong.pop()} is not a held-out portrait; these are: {', '.join(unseen)}"
+        )
     render_clips(Studio(ingredients.rig), [unseen[name] for name in names], folder / "clips")

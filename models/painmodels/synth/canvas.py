@@ -31,7 +31,7 @@ _MOST_PIXELS = 1024
 class Canvas:
     def __init__(self, rig: Rig) -> None:
         try:
-            self._gl = gl = moderngl.create_standalone_context(backend="egl")
+            self._gl = gl = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
         except Exception as error:
             raise RuntimeError(
                 f"No OpenGL to render with ({error}). On Debian, install "

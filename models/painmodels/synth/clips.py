@@ -44,7 +44,9 @@ _SCRIPTS: dict[str, tuple[int, Callable[[float], Array]]] = {
 
 def render_clips(studio: Studio, photos: list[tuple[Photo, Array]], folder: Path) -> None:
     if len(photos) < len(_SCRIPTS):
-        raise ValueError(f"The clips need {len(_SCRIPTS)} held-out portraits; there are {len(photos)}")
+        raise ValueError(
+            f"The clips need {len(_SCRIPTS)} held-out portraits; there are {len(photos)}"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(0)
     for (bed, script), (photo, landmarks) in zip(_SCRIPTS.items(), photos, strict=False):
@@ -52,7 +54,11 @@ def render_clips(studio: Studio, photos: list[tuple[Photo, Array]], folder: Path
 
 
 def _film(
-    actor: Actor, seconds: int, script: Callable[[float], Array], path: Path, rng: np.random.Generator
+    actor: Actor,
+    seconds: int,
+    script: Callable[[float], Array],
+    path: Path,
+    rng: np.random.Generator,
 ) -> None:
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), _RATE, (_SIZE, _SIZE))
     for at in np.arange(seconds * _RATE) / _RATE:

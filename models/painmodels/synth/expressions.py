@@ -35,7 +35,7 @@ class Expression:
 
     @property
     def level(self) -> int:
-        """Look-alikes are `none` whatever their PSPI; a random mix that might be pain has no level."""
+        """Look-alikes are `none` whatever their PSPI; a mix that might be pain has no level."""
         band = int(np.searchsorted(PSPI_BANDS, pspi(self.units), "right"))
         if self.kind == "mix" and band > 0:
             return UNKNOWN

@@ -32,12 +32,16 @@ class Photo:
         return picture
 
 
-def portraits(folder: Path) -> Iterator[Photo]:
-    """Files that agree up to the first underscore are one person. One in eight is held out."""
+def pictures(folder: Path) -> list[Path]:
     paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in {".jpg", ".jpeg", ".png"})
     if not paths:
-        raise FileNotFoundError(f"{folder} holds no JPEG or PNG portraits")
-    for path in paths:
+        raise FileNotFoundError(f"{folder} holds no JPEG or PNG pictures")
+    return paths
+
+
+def portraits(folder: Path) -> Iterator[Photo]:
+    """Files that agree up to the first underscore are one person. One in eight is held out."""
+    for path in pictures(folder):
         person = path.stem.split("_")[0]
         yield Photo(path.resolve(), f"{folder.name}/{person}", zlib.crc32(person.encode()) % 8 == 0)
 
@@ -75,5 +79,5 @@ def label(photos: Sequence[Photo], teacher_folder: Path, cache: Path) -> list[tu
             found = teacher.landmarks(photo.read())
             known[str(photo.path)] = np.full((68, 3), np.nan) if found is None else found
         cache.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(cache, paths=list(known), landmarks=np.float32(list(known.values())))
+        np.savez(cache, paths=list(known), landmarks=np.array(list(known.values()), np.float32))
     return [(p, known[str(p.path)]) for p in photos if np.isfinite(known[str(p.path)]).all()]

@@ -58,7 +58,8 @@ class Skin:
             inside = {
                 Part.MOUTH: np.array([0.3, 0.3, 0.55]) * ramp(z, -9, -11)[:, None] + 0.05,
                 Part.GUMS: np.array([0.4, 0.38, 0.7]) * ramp(z, -8, -11)[:, None] + 0.03,
-                Part.TEETH: np.array([rng.uniform(0.8, 1), 0.97, 1]) * ramp(z, -7.5, -10.4)[:, None],
+                Part.TEETH: np.array([rng.uniform(0.8, 1), 0.97, 1])
+                * ramp(z, -7.5, -10.4)[:, None],
             }
             for part, paint in inside.items():
                 chosen = rig.part == part

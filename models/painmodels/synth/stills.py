@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from painmodels.data.clutter import clutter
-from painmodels.data.shards import BACK, PHOTO, SCENE, TILE, TILE_MARGIN, WIDE, Tile
+from painmodels.data.shards import BACK, PHOTO, TILE, TILE_MARGIN, Tile, faceless
 from painmodels.runtime.arrays import Array, Image
 from painmodels.runtime.crop import Box, crop
 from painmodels.runtime.labels import ACTION_UNITS, UNIT
 from painmodels.synth.actor import Actor, Face
-from painmodels.synth.expressions import UNKNOWN, Expression, draw, grimace, units, with_asides
+from painmodels.synth.expressions import Expression, draw, grimace, units, with_asides
 from painmodels.synth.photos import Photo
 
 EXPRESSIONS_A_VISIT = 10
@@ -28,16 +28,6 @@ def photo_tile(photo: Photo, landmarks: Array, kind: str = PHOTO) -> Tile:
     yaw = -np.degrees(np.arctan2(across[2], np.hypot(*across[:2])))
     points = box.relative(landmarks[:, :2]) * TILE + (TILE - 1) / 2
     return Tile(photo.person, kind, 0, yaw, known, points, crop(photo.read(), box, TILE))
-
-
-def surroundings(photo: Photo, landmarks: Array, rng: Generator) -> Iterator[Tile]:
-    """A portrait with its hair and shoulders, and pieces of its clothes and background."""
-    yield photo_tile(photo, landmarks, WIDE)
-    picture, face = photo.read(), Box.around(landmarks[:, :2])
-    rows, columns = picture.shape[:2]
-    for x, y, side, angle in rng.uniform((0.1, 0.1, 0.2, 0), (0.9, 0.9, 0.6, 6.3), (60, 4)):
-        if (box := Box(x * columns, y * rows, side * rows, angle)).distance(face) > 1.05:
-            yield _faceless(photo.person, SCENE, crop(picture, box, TILE))
 
 
 def pose(actor: Actor, rng: Generator) -> tuple[Array, Image | None]:
@@ -72,11 +62,7 @@ def back_of_head(person: str, actor: Actor, rng: Generator) -> Tile:
     angles = np.array([rng.uniform(135, 225), rng.normal(0, 15), 0])
     face = actor.express(units())
     picture, _ = actor.render(face, angles, TILE, 2, clutter(rng, TILE))
-    return _faceless(person, BACK, picture)
-
-
-def _faceless(person: str, kind: str, picture: Image) -> Tile:
-    return Tile(person, kind, UNKNOWN, 0, units() * np.nan, np.full((68, 2), np.nan), picture)
+    return faceless(person, BACK, picture)
 
 
 def _with_teeth(rng: Generator) -> Expression:

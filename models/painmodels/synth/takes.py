@@ -39,5 +39,7 @@ def take_tiles(person: str, actor: Actor, rng: Generator) -> Iterator[Tile]:
     angles, behind = pose(actor, rng)
     for key in _key_frames(rng):
         swayed = angles + rng.normal(0, 1.5, 3)
-        picture, landmarks = actor.render(actor.express(key.units), swayed, TILE, TILE_MARGIN, behind)
+        picture, landmarks = actor.render(
+            actor.express(key.units), swayed, TILE, TILE_MARGIN, behind
+        )
         yield Tile(person, key.kind, key.level, angles[0], key.units, landmarks, picture)

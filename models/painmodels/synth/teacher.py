@@ -24,7 +24,9 @@ _MESH_TO_68 = [
 def open_network(folder: Path, name: str) -> Interpreter:
     path = next(folder.rglob(name), None)
     if path is None:
-        raise FileNotFoundError(f"{folder} holds no {name}; unzip the mediapipe 0.10.21 wheel there")
+        raise FileNotFoundError(
+            f"{folder} holds no {name}; unzip the mediapipe 0.10.21 wheel there"
+        )
     network = Interpreter(str(path), num_threads=1)
     network.allocate_tensors()
     return network

@@ -31,7 +31,7 @@ class _Sheet:
         for side in (-1, 1):
             a, b, c = np.array([start, bend, end]) + rng.normal(0, 0.08, (3, 2))
             curve = (1 - t) ** 2 * a + 2 * t * (1 - t) * b + t**2 * c + rng.normal(0, 0.02, (9, 2))
-            pixels = np.int32(16 * MAP_SIZE * (curve * (side, 1) / MAP_CM + 0.5)).tolist()
+            pixels = (16 * MAP_SIZE * (curve * (side, 1) / MAP_CM + 0.5)).astype(int).tolist()
             deep = depth * rng.uniform(0.6, 1.2)
             for i in range(8):
                 taper = deep * float(np.sin(np.pi * (i + 0.8) / 8.6))

@@ -15,14 +15,18 @@ def from_blazeface(folder: Path) -> Detector:
     """Copies every layer but the box outputs. The file lists its convolutions in our order."""
     file = open_network(folder, DETECTOR_FILE)
     operators = file._get_ops_details()
-    stored = {op["outputs"][0]: op["inputs"][0] for op in operators if op["op_name"] == "DEQUANTIZE"}
+    stored = {
+        op["outputs"][0]: op["inputs"][0] for op in operators if op["op_name"] == "DEQUANTIZE"
+    }
     net = Detector()
     layers = [layer for layer in net.modules() if isinstance(layer, nn.Conv2d)][:-2]
     convolutions = [op for op in operators if "CONV_2D" in op["op_name"]][:-2]
     for layer, op in zip(layers, convolutions, strict=True):
         weight, bias = (torch.tensor(file.get_tensor(stored[i])).float() for i in op["inputs"][1:])
         weight = weight.permute(3, 0, 1, 2) if layer.groups > 1 else weight.permute(0, 3, 1, 2)
-        layer.load_state_dict({"weight": weight.flip(1) if layer is net.stem else weight, "bias": bias})
+        layer.load_state_dict(
+            {"weight": weight.flip(1) if layer is net.stem else weight, "bias": bias}
+        )
     for head in (net.fine_box, net.coarse_box):
         nn.init.zeros_(head.weight)
     return net

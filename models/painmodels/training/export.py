@@ -35,6 +35,8 @@ _LICENCES = [
     "Photos: FairFace (Kärkkäinen and Joo 2021), CC BY 4.0",
     "Photos: Face Research Lab London Set (DeBruine and Jones 2017), CC BY 4.0",
     "Portraits: SFHQ-T2I (Beniaguev 2024), MIT",
+    "Scenes: Grocery Store Dataset (Klasson et al. 2019), MIT",
+    "Scenes: DreamBooth dataset (Ruiz et al. 2022), CC BY 4.0 and the Unsplash licence",
 ]
 _LIMITS = [
     "Not validated on patients: rendered and AI-generated faces are not patients",

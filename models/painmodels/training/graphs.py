@@ -7,6 +7,7 @@ unfolded, so that training can go on from it; ONNX Runtime widens and folds them
 import logging
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import onnx
@@ -18,7 +19,9 @@ from torch import Tensor, nn
 _HALF = ".half"
 
 
-def to_onnx(net: nn.Module, example: Tensor, free: Mapping[int, object], half: bool = True) -> bytes:
+def to_onnx(
+    net: nn.Module, example: Tensor, free: Mapping[int, object], half: bool = True
+) -> bytes:
     """`free` says which axes of the input may have any size."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
@@ -38,13 +41,16 @@ def to_onnx(net: nn.Module, example: Tensor, free: Mapping[int, object], half: b
     optimizer.fold_constants(
         program.model,
         onnx_shape_inference=True,
-        should_fold=lambda node: False if any(v and v.name in weights for v in node.inputs) else None,
+        should_fold=lambda node: (
+            False if any(v and v.name in weights for v in node.inputs) else None
+        ),
     )
     optimizer.remove_unused_nodes(program.model)
     model = program.model_proto
     graph = model.graph
     # Stack traces and the like, which would also carry this machine's paths.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     del graph.value_info[:]
     for tensor in graph.initializer if half else ():
@@ -52,7 +58,9 @@ def to_onnx(net: nn.Module, example: Tensor, free: Mapping[int, object], half: b
             name = tensor.name
             narrow = numpy_helper.to_array(tensor).astype(np.float16)
             tensor.CopyFrom(numpy_helper.from_array(narrow, name + _HALF))
-            graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+            graph.node.insert(
+                0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            )
     content: bytes = model.SerializeToString()
     return content
 
@@ -61,7 +69,9 @@ def load_weights(net: nn.Module, graph: bytes) -> None:
     stored = {t.name.removesuffix(_HALF): t for t in onnx.load_from_string(graph).graph.initializer}
     net.load_state_dict(
         {
-            name: torch.tensor(numpy_helper.to_array(stored[name])) if now.is_floating_point() else now
+            name: torch.tensor(numpy_helper.to_array(stored[name]))
+            if now.is_floating_point()
+            else now
             for name, now in net.state_dict().items()
         }
     )

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from painmodels.nets.backbones import planes
 from painmodels.nets.face import HIDDEN, FaceNet
-from painmodels.nets.safepa import DENSE, Safepa
+from painmodels.nets.safepa import DENSE, DRAWN, Safepa
 from painmodels.runtime.labels import ACTION_UNITS, LEVELS, UNIT
 from painmodels.training.loop import Batch
 
@@ -62,7 +62,7 @@ class SafepaTask(nn.Module):
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         features, drawn, code = self.net.features(batch["picture"])
-        target = functional.adaptive_avg_pool2d(planes(batch["upper"]) / 255, drawn.shape[2:])
+        target = functional.adaptive_avg_pool2d(planes(batch["upper"]) / 255, DRAWN)
         given = target.flatten(1).any(1)
         error = ((drawn - target) ** 2).mean((1, 2, 3))
         return {

@@ -29,7 +29,7 @@ class Run:
 
 
 def fit(task: nn.Module, batch: Callable[[Generator], dict[str, Array]], run: Run) -> None:
-    """Trains `task`, whose `forward` turns a batch into named losses. Goes on from the checkpoint."""
+    """Trains `task`, which turns a batch into named losses, going on from the checkpoint."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     task.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     groups = [
@@ -55,7 +55,7 @@ def fit(task: nn.Module, batch: Callable[[Generator], dict[str, Array]], run: Ru
             for group in optimiser.param_groups:
                 group["lr"] = run.rate * _schedule(step, run.steps)
             optimiser.zero_grad()
-            sum(losses.values()).backward()
+            torch.autograd.backward(list(losses.values()))
             nn.utils.clip_grad_norm_(task.parameters(), run.clip, foreach=True)
             optimiser.step()
             recent.append({name: loss.item() for name, loss in losses.items()})

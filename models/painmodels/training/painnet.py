@@ -36,7 +36,9 @@ class PainNetTask(nn.Module):
         videos = videos * kept / kept.float().mean(2, keepdim=True).clamp(min=0.01).sqrt()
         supports, queries = videos[:, None, :CLASSES], videos[:, CLASSES:, None]
         truth = batch["vas"].reshape(_EPISODES_A_STEP, -1)[:, CLASSES:].flatten()
-        return {"bce": weighted_bce(self.net.relation.relate(queries, supports).flatten(0, 1), truth)}
+        return {
+            "bce": weighted_bce(self.net.relation.relate(queries, supports).flatten(0, 1), truth)
+        }
 
 
 def _by_class(videos: Videos) -> list[Array]:
@@ -55,7 +57,9 @@ def _episodes(videos: Videos, classes: list[Array], rng: Generator) -> dict[str,
 
 @torch.no_grad()
 def _embed(net: PainNet, videos: Videos) -> Tensor:
-    embedded: Tensor = net.eval()(torch.from_numpy(videos.segments), torch.from_numpy(videos.present))
+    embedded: Tensor = net.eval()(
+        torch.from_numpy(videos.segments), torch.from_numpy(videos.present)
+    )
     return embedded
 
 

@@ -63,7 +63,9 @@ class Recipes:
         elif self.teacher:
             net = from_blazeface(self.teacher)
         else:
-            raise ValueError("The detector starts from BlazeFace or a bundle: give --teacher or --start")
+            raise ValueError(
+                "The detector starts from BlazeFace or a bundle: give --teacher or --start"
+            )
         scenes = Scenes(Shards(self.data / "train"))
         fit(DetectorTask(net), partial(scenes.batch, count=24), self._run("detector", 5e-4))
 
@@ -86,7 +88,9 @@ class Recipes:
     def _painnet(self) -> None:
         """Always from scratch: it must fit what this very face net reports."""
         rng, shards = np.random.default_rng(self.seed), Shards(self.data / "train" / "takes")
-        seen = observe(shards, self._trained(FaceNet(), "face"), self._trained(Safepa(), "safepa"), rng)
+        seen = observe(
+            shards, self._trained(FaceNet(), "face"), self._trained(Safepa(), "safepa"), rng
+        )
         window = Window(resting_units=resting_units(seen))
         aside = max(len(seen) // 10, 1)
         steps = self.steps or STEPS["painnet"]

@@ -65,12 +65,12 @@ def simulate(seen: list[Seen], window: Window, count: int, rng: Generator) -> Vi
     videos = Videos(np.zeros(shape, np.float32), np.zeros(shape[:2], bool), np.zeros(count, int))
     for index in range(count):
         person, segments = seen[index % len(seen)], Segments(window)
-        kept = min(rng.integers(window.least_segments, 2 * window.segments), window.segments)
+        kept = min(int(rng.integers(window.least_segments, 2 * window.segments)), window.segments)
         if kept == window.segments and rng.random() < 0.6:
             # The monitor has been watching for a while, and has learned what it can of this face.
             _watch(person, segments, frame_times(rng, rng.uniform(2, 20), 3) - 30, rng, 0)
         times = frame_times(rng, kept * length + 0.9, rng.choice([5, 8, 12, 20, 30]))
-        vas = 0 if rng.random() < 0.3 else rng.integers(1, 11)
+        vas = 0 if rng.random() < 0.3 else int(rng.integers(1, 11))
         made, pain = _watch(person, segments, times, rng, vas, kept * length)
         made = made[:kept]
         videos.segments[index, : len(made)], videos.present[index, : len(made)] = made, True
@@ -84,5 +84,7 @@ def _watch(
     grimaces = bout(rng, seconds, vas) if vas else []
     shown, pain = play(person.take, times - times[0], rng, grimaces)
     looks = rng.integers(_LOOKS, size=len(times))
-    frames = zip(times.tolist(), person.units[shown, looks], person.scores[shown, looks], strict=True)
+    frames = zip(
+        times.tolist(), person.units[shown, looks], person.scores[shown, looks], strict=True
+    )
     return [segment for frame in frames for segment in segments.add(*frame)], pain

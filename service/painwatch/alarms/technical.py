@@ -30,9 +30,6 @@ class TechnicalRule:
     def arrived(self, at: float) -> None:
         if not self._well_at:
             self.resume(at, set())
-        if at - self._well_at[Cause.CAMERA_LOST] >= DELAYS[Cause.CAMERA_LOST]:
-            # While the camera was away, nothing else could have gone well.
-            self._well_at |= {cause: at for cause in DELAYS if cause not in self._raised}
         self._well_at[Cause.CAMERA_LOST] = at
 
     def read(self, at: float, status: Status) -> None:
@@ -56,6 +53,9 @@ class TechnicalRule:
             if cause in self._raised and at - self._well_at[cause] < delay:
                 self._raised.remove(cause)
                 changes.append(Ended(cause, time))
+                # While it lasted, the causes after it had no chance to be well.
+                later = list(DELAYS)[list(DELAYS).index(cause) + 1 :]
+                self._well_at |= dict.fromkeys(set(later) - self._raised, at)
             elif late and not explained and cause not in self._raised:
                 self._raised.add(cause)
                 changes.append(Raised(cause, time))

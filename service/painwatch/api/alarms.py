@@ -53,7 +53,9 @@ async def get_alarm(id: Id, caller: Reader) -> Alarm:
     return await caller.service.read(lambda db: _one(db, id, caller))
 
 
-@router.get("/{id}/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+@router.get(
+    "/{id}/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
+)
 async def get_frame(id: Id, caller: Nurse) -> Response:
     """The head in the frame that raised a pain alarm."""
     jpeg = await caller.service.read(lambda db: alarms.picture(db, _one(db, id, caller).id))
@@ -66,4 +68,6 @@ async def get_frame(id: Id, caller: Nurse) -> Response:
 async def acknowledge(id: Id, caller: Nurse) -> Alarm:
     """Records who answered and when. Doing it again changes nothing."""
     who = caller.credential.name
-    return await caller.service.write(lambda db: alarms.acknowledge(db, _one(db, id, caller), who, now()))
+    return await caller.service.write(
+        lambda db: alarms.acknowledge(db, _one(db, id, caller), who, now())
+    )

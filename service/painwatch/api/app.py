@@ -25,7 +25,7 @@ _PAGE_POLICY = "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 
 def create_app(service: Service) -> FastAPI:
     app = FastAPIOffline(
         title="Painwatch",
-        summary="A bedside pain monitor. It supports a nurse's assessment and is no medical device.",
+        summary="A bedside pain monitor that supports a nurse. Not a certified medical device.",
         version=version("painwatch"),
         redoc_url=None,
         lifespan=lambda _: service.running(),

@@ -47,7 +47,12 @@ class BedState(BedSettings):
         bed = live.bed
         state: dict[str, Any] = {"status": "not_scored" if live.streaming else "no_camera"}
         if seen := live.reading:
-            state = {"status": seen.status, "level": seen.level, "score": seen.score, "vas": seen.vas}
+            state = {
+                "status": seen.status,
+                "level": seen.level,
+                "score": seen.score,
+                "vas": seen.vas,
+            }
             state |= {"frame": seen.stamp.frame, "time": seen.stamp.time}
         if bed.resting:
             state["resting_face"] = bed.resting.model_dump(exclude={"face"})
@@ -89,7 +94,7 @@ async def get_bed(bed: Name, caller: Reader) -> BedState:
 
 @router.put("/{bed}")
 async def put_bed(bed: Name, settings: BedSettings, caller: Admin) -> BedState:
-    """Creates a bed, or changes the fields that are given. Giving `region` picks the patient anew."""
+    """Creates a bed, or changes the fields given. Giving `region` picks the patient anew."""
     given = {field: getattr(settings, field) for field in settings.model_fields_set}
     before = caller.bed(bed).bed if bed in caller.service.ward.beds else Bed(name=bed)
     ward = given.pop("ward", before.ward)
@@ -139,5 +144,7 @@ async def list_readings(
     caller.bed(bed)
     start = max(cursor or 0, since.timestamp() if since else 0)
     end = until.timestamp() if until else LARGEST
-    rows, more = await caller.service.read(lambda c: readings.history(c, bed, start, end, step, limit))
+    rows, more = await caller.service.read(
+        lambda c: readings.history(c, bed, start, end, step, limit)
+    )
     return Page(items=rows, next=None if more is None else str(more))

@@ -39,7 +39,9 @@ async def readyz(service: Running, response: Response) -> Readiness:
     except SQLAlchemyError:
         ready = False
     response.status_code = 200 if ready else 503
-    return Readiness(ready=ready, device=service.sessions.device, bundle=service.sessions.manifest.id)
+    return Readiness(
+        ready=ready, device=service.sessions.device, bundle=service.sessions.manifest.id
+    )
 
 
 @router.get("/v1/bundle")

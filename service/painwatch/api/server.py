@@ -10,7 +10,7 @@ from painwatch.api.app import create_app
 from painwatch.service import Service
 
 CLOSE_ABOVE_BYTES = 2 * MAX_BYTES
-"""Up to here an oversized image gets an error and the stream goes on; above, it closes with 1009."""
+"""Up to here an oversized image gets an error; above, the stream closes with 1009."""
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -57,7 +57,9 @@ class _Stream:
         tasks = []
         try:
             await self._socket.accept()
-            tasks = [asyncio.create_task(c) for c in (self._receive(), self._send(), self._recheck())]
+            tasks = [
+                asyncio.create_task(c) for c in (self._receive(), self._send(), self._recheck())
+            ]
             for task in tasks:
                 task.add_done_callback(lambda _: self._end(None))
             reason = await self._ended
@@ -75,7 +77,7 @@ class _Stream:
             self._ended.set_result(reason)
 
     async def _receive(self) -> None:
-        """Never waits for inference or for the camera to read, so pings and fresh frames get through."""
+        """Never waits for inference or for the camera to read, so fresh frames get through."""
         number, header = 0, _Header()
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             if (data := message.get("bytes")) is None:

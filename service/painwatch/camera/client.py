@@ -61,7 +61,9 @@ class Camera:
                         return self._stream(socket)
                 except (OSError, WebSocketException) as failure:
                     if (why := _worth_retrying(failure)) != reported:
-                        log.warning("No connection to the server (%s); trying again", reported := why)
+                        log.warning(
+                            "No connection to the server (%s); trying again", reported := why
+                        )
                     self._stop.wait(1)
         finally:
             self._feed.close()

@@ -31,7 +31,12 @@ class Video:
         if not self._live and not Path(source).is_file():
             raise VideoError("there is no such file")
         if "://" in source:
-            limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _PATIENCE_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _PATIENCE_MS]
+            limits = [
+                cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
+                _PATIENCE_MS,
+                cv2.CAP_PROP_READ_TIMEOUT_MSEC,
+                _PATIENCE_MS,
+            ]
             self._capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits)
         elif self._live:
             self._capture = cv2.VideoCapture(int(source) if source.isdigit() else source)

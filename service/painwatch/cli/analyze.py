@@ -30,7 +30,9 @@ def analyze(
         sessions = Sessions(Bundle.open(settings.bundle), settings.device)
         files, others = sources(paths)
     if others:
-        err.print(f"Passed over {len(others)} files that are not images or videos, such as {others[0]}")
+        err.print(
+            f"Passed over {len(others)} files that are not images or videos, such as {others[0]}"
+        )
     if not files:
         fail("No images or videos were found")
 
@@ -55,7 +57,11 @@ def analyze(
                 err.print(f"Error: {source}: {why}", style="red")
                 if as_json:
                     code = getattr(error, "code", "unreadable")
-                    print(json.dumps({"type": "error", "code": code, "message": why, "source": source}))
+                    print(
+                        json.dumps(
+                            {"type": "error", "code": code, "message": why, "source": source}
+                        )
+                    )
     if not as_json and table.row_count:
         out.print(table)
     raise typer.Exit(1 if failed else 0)

@@ -46,4 +46,6 @@ def camera(
             Camera(Feed(source, loop), stream_url(url, bed), token.strip(), heard).run()
         except VideoError as error:
             fail(f"{'The camera' if is_live(source) else source} cannot be read: {error}")
-    out.print(f"{answers['reading']} frames read, {answers['skipped']} skipped, {answers['error']} refused")
+    out.print(
+        f"{answers['reading']} frames read, {answers['skipped']} skipped, {answers['error']} bad"
+    )

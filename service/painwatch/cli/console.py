@@ -24,11 +24,12 @@ def reporting(*expected: type[Exception]) -> Iterator[None]:
     from painmodels.runtime.bundle import BundleError, DeviceError
     from painwatch.settings import SettingsError
 
+    mendable = (SettingsError, BundleError, DeviceError, OSError, *expected)
     try:
         yield
     except (typer.Exit, BrokenPipeError):
         raise
-    except (SettingsError, BundleError, DeviceError, OSError, *expected) as error:
+    except mendable as error:
         fail(error)
 
 

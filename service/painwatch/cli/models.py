@@ -17,7 +17,9 @@ def _training() -> Iterator[None]:
         with reporting(ValueError):
             yield
     except ModuleNotFoundError as missing:
-        fail(f"This needs {missing.name}: install Painwatch with its `train` extra (`make install`).")
+        fail(
+            f"This needs {missing.name}: install Painwatch with its `train` extra (`make install`)."
+        )
 
 
 def _folder(description: str) -> object:
@@ -25,28 +27,42 @@ def _folder(description: str) -> object:
 
 
 def synth(
-    data: Annotated[Path, typer.Argument(help="The folder to fill. A second run adds what is missing.")],
+    data: Annotated[
+        Path, typer.Argument(help="The folder to fill. A second run adds what is missing.")
+    ],
     rig: Annotated[Path, _folder("ICT-FaceKit's FaceXModel folder.")],
     teacher: Annotated[Path, _folder("A folder with MediaPipe's .tflite files in or under it.")],
     portraits: Annotated[list[Path], _folder("Photos of adults without pain; repeatable.")],
     fairface: Annotated[Path | None, _folder("FairFace, with its two CSV files.")] = None,
+    scenes: Annotated[list[Path] | None, _folder("Photos without people; repeatable.")] = None,
     faces: Annotated[int, typer.Option(min=0, help="Stills to render.")] = 130_000,
     people: Annotated[int, typer.Option(min=0, help="People to render sequences of.")] = 400,
     seed: int = 0,
     clips: Annotated[
         list[str] | None,
-        typer.Option("--clip", help="Render the demo's clips instead, from four held-out portraits' names."),
+        typer.Option(
+            "--clip", help="Render the demo's clips instead, from four held-out portraits' names."
+        ),
     ] = None,
 ) -> None:
     """Render labelled faces from portraits."""
     with _training():
+        from painmodels.runtime.bundle import Bundle
         from painmodels.synth.build import Ingredients, build, build_clips
+        from painwatch.settings import Settings
 
-        ingredients = Ingredients(rig, teacher, portraits, fairface)
+        ingredients = Ingredients(rig, teacher, portraits, fairface, scenes or ())
         if clips:
             build_clips(ingredients, data, clips)
         else:
-            build(ingredients, data, faces, people, seed)
+            build(
+                ingredients,
+                data,
+                faces,
+                people,
+                seed,
+                Bundle.open(Settings.from_environment().bundle),
+            )
 
 
 def train(
@@ -86,13 +102,21 @@ def export(
 
 
 def evaluate(
-    data: Annotated[Path | None, _folder("A folder that `synth` filled: its held-out people.")] = None,
+    data: Annotated[
+        Path | None, _folder("A folder that `synth` filled: its held-out people.")
+    ] = None,
     faces: Annotated[Path | None, _folder("Images in the folders pain and no_pain.")] = None,
-    videos: Annotated[Path | None, _folder("Videos in the folders pain, no_pain and no_face.")] = None,
-    portraits: Annotated[Path | None, _folder("Portraits, of which the held-out ones count.")] = None,
+    videos: Annotated[
+        Path | None, _folder("Videos in the folders pain, no_pain and no_face.")
+    ] = None,
+    portraits: Annotated[
+        Path | None, _folder("Portraits, of which the held-out ones count.")
+    ] = None,
     fairface: Annotated[Path | None, _folder("FairFace: its validation adults.")] = None,
     hours: Annotated[float, typer.Option(min=0, help="Of rendered video without pain.")] = 8,
-    record: Annotated[bool, typer.Option("--record", help="Write the results into the manifest.")] = False,
+    record: Annotated[
+        bool, typer.Option("--record", help="Write the results into the manifest.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line for each result.")] = False,
 ) -> None:
     """Measure the bundle that PAINWATCH_BUNDLE names, on whichever data is given."""
@@ -113,7 +137,9 @@ def evaluate(
     table = Table("Data", "Measure", "Value", "95% interval", "Count", title=bundle.manifest.id)
     for result in results:
         interval = " to ".join(f"{end:.3f}" for end in result.interval or ())
-        table.add_row(result.data, result.measure, f"{result.value:.3f}", interval, str(result.count))
+        table.add_row(
+            result.data, result.measure, f"{result.value:.3f}", interval, str(result.count)
+        )
         if as_json:
             print(result.model_dump_json())
     if not as_json:

@@ -31,10 +31,14 @@ def _connection() -> Iterator["Connection"]:
 
 @app.command()
 def create(
-    name: Annotated[str, typer.Argument(help="Whose it is. Acknowledgements are recorded under it.")],
+    name: Annotated[
+        str, typer.Argument(help="Whose it is. Acknowledgements are recorded under it.")
+    ],
     role: Annotated[str, typer.Option(help="admin, nurse, dashboard or camera.")],
     bed: Annotated[str | None, typer.Option(help="The bed of a camera.")] = None,
-    ward: Annotated[list[str] | None, typer.Option(help="Limit it to this ward; repeatable.")] = None,
+    ward: Annotated[
+        list[str] | None, typer.Option(help="Limit it to this ward; repeatable.")
+    ] = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
     from pydantic import ValidationError

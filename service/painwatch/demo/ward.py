@@ -26,7 +26,9 @@ class DemoWard:
             for clip in sorted(CLIPS.glob("*.mp4")):
                 bed = clip.stem
                 beds.save(connection, beds.Bed(name=bed, ward="demo"))
-                token = credentials.create(connection, Credential(name=bed, role=Role.CAMERA, bed=bed))
+                token = credentials.create(
+                    connection, Credential(name=bed, role=Role.CAMERA, bed=bed)
+                )
                 feed = Feed(str(clip), loop=True)
                 self._cameras.append(Camera(feed, stream_url(url, bed), token, lambda _: None))
 

@@ -84,12 +84,18 @@ class BedMonitor:
 
     def face_now(self, at: float) -> RestingFace:
         """The face of the last few seconds, for a nurse to declare as resting."""
-        frames = [(o, units) for then, o, units in list(self._recent) if at - then <= _RESTING_SECONDS]
+        frames = [
+            (o, units) for then, o, units in list(self._recent) if at - then <= _RESTING_SECONDS
+        ]
         if len(frames) < 3:
-            raise NotRestingError(f"the face has not been seen in the last {_RESTING_SECONDS:.0f} s")
+            raise NotRestingError(
+                f"the face has not been seen in the last {_RESTING_SECONDS:.0f} s"
+            )
         face = RestingFace.of(frames)
         if grade(face.odds)[0] is Level.SEVERE:
-            raise NotRestingError("the face reads as severe pain; as a resting face it would hide all")
+            raise NotRestingError(
+                "the face reads as severe pain; as a resting face it would hide all"
+            )
         return face
 
     def rest(self, face: RestingFace | None) -> None:

@@ -71,7 +71,9 @@ class Engine:
             )
             scoring.add_done_callback(partial(self._finish, batch))
 
-    def _finish(self, batch: list[Frame], scoring: asyncio.Future[list[Sighting | Exception]]) -> None:
+    def _finish(
+        self, batch: list[Frame], scoring: asyncio.Future[list[Sighting | Exception]]
+    ) -> None:
         self._idle += 1
         self._busy.difference_update(frame.monitor for frame in batch)
         try:

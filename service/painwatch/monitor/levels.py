@@ -42,6 +42,8 @@ def grade(odds: Odds, resting: RestingFace | None = None) -> tuple[Level, float]
     as sensitive as they were.
     """
     if resting:
-        odds = [now - max(rest - _CLEARLY_NOT, 0) for now, rest in zip(odds, resting.odds, strict=True)]
+        odds = [
+            now - max(rest - _CLEARLY_NOT, 0) for now, rest in zip(odds, resting.odds, strict=True)
+        ]
     rank = max((rank for rank, value in enumerate(odds, 1) if value > 0), default=0)
     return LEVELS[rank], 1 / (1 + math.exp(-max(odds)))

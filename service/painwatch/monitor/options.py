@@ -26,7 +26,7 @@ class Region(BaseModel):
 
     def holds(self, box: Box, picture: Image) -> bool:
         x, y = box.x / picture.shape[1], box.y / picture.shape[0]
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
+        return bool(self.left <= x <= self.right and self.top <= y <= self.bottom)
 
 
 class BedOptions(BaseModel):
@@ -34,5 +34,6 @@ class BedOptions(BaseModel):
 
     region: Region | None = None
     policy: Literal["sustained", "every_frame"] = Field(
-        "sustained", description="`every_frame` is the SAFEPA paper's: an alarm for each frame in pain"
+        "sustained",
+        description="`every_frame` is the SAFEPA paper's: an alarm for each frame in pain",
     )

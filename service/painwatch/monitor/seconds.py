@@ -42,4 +42,6 @@ class Seconds:
             return Second(self.second, status, None, None, None, len(readings), 0)
         score = round(fmean(r.score for r in readings if r.score is not None), 4)
         vas = max((r.vas for r in readings if r.vas is not None), default=None)
-        return Second(self.second, Status.OK, median_high(ranks), score, vas, len(readings), len(ranks))
+        return Second(
+            self.second, Status.OK, median_high(ranks), score, vas, len(readings), len(ranks)
+        )

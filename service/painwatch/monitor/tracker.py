@@ -98,7 +98,9 @@ class Tracker:
         if patient.seen - self._surveyed >= _SURVEY_EVERY:
             self._surveyed = patient.seen
             others = yield from self._faces(picture, (0,), besides=patient.box)
-            self._note([_Person.of(f, patient.seen) for f in others if f.covered < 0.5], patient.seen)
+            self._note(
+                [_Person.of(f, patient.seen) for f in others if f.covered < 0.5], patient.seen
+            )
 
     def _note(self, visitors: list[_Person], at: float) -> None:
         gone = [

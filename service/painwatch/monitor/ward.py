@@ -1,4 +1,4 @@
-"""The beds that this server watches now: frames go in, and answers, readings and alarms come out."""
+"""The beds that this server watches: frames go in; answers, readings and alarms come out."""
 
 import asyncio
 import logging
@@ -71,7 +71,11 @@ class LiveBed:
         self._engine.submit(Frame(self.monitor, data, stamp, done))
 
     def _done(
-        self, number: int, taken: datetime | None, answer: Callable[[Answer], None], outcome: Outcome
+        self,
+        number: int,
+        taken: datetime | None,
+        answer: Callable[[Answer], None],
+        outcome: Outcome,
     ) -> None:
         if outcome is None:
             answer({"type": "skipped", "frame": number})
@@ -90,7 +94,9 @@ class LiveBed:
         monotonic, wall = time.monotonic(), now()
         changes = self._technical.wait(monotonic, wall)
         changes += self.monitor.pain.wait(self.clock.at(monotonic), wall)
-        self._store(changes, self._seconds.close() if closing or monotonic - self._read > 1 else None)
+        self._store(
+            changes, self._seconds.close() if closing or monotonic - self._read > 1 else None
+        )
 
     def _store(self, changes: list[Change], second: Second | None) -> None:
         for change in changes:

@@ -39,7 +39,9 @@ class Alarm(BaseModel):
     acknowledged_by: str | None
 
 
-def find(connection: Connection, *where: ColumnElement[bool], limit: int | None = None) -> list[Alarm]:
+def find(
+    connection: Connection, *where: ColumnElement[bool], limit: int | None = None
+) -> list[Alarm]:
     """Newest first."""
     query = select(alarms).where(*where).order_by(alarms.c.id.desc()).limit(limit)
     return [Alarm(**row) for row in connection.execute(query).mappings()]
@@ -50,7 +52,8 @@ def going_on(connection: Connection) -> list[Alarm]:
 
 
 def picture(connection: Connection, alarm: int) -> bytes | None:
-    return connection.scalar(select(pictures.c.jpeg).where(pictures.c.alarm == alarm))
+    jpeg: bytes | None = connection.scalar(select(pictures.c.jpeg).where(pictures.c.alarm == alarm))
+    return jpeg
 
 
 def apply(connection: Connection, bed: str, change: Change, bundle: str) -> None:

@@ -11,7 +11,9 @@ from sqlalchemy import Connection, select
 from painwatch.store.tables import credentials
 from painwatch.times import now
 
-Name = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]+$")]
+Name = Annotated[
+    str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]+$")
+]
 """Of a bed, ward or credential: any text that can be one step of a URL's path."""
 
 

@@ -67,7 +67,11 @@ class Database:
                 command.upgrade(config, "head")
         except (DBAPIError, CommandError) as error:
             self.close()
-            why = error.orig if isinstance(error, DBAPIError) else f"a newer release wrote it ({error})"
+            why = (
+                error.orig
+                if isinstance(error, DBAPIError)
+                else f"a newer release wrote it ({error})"
+            )
             where = url.database if self._sqlite else url.set(query={})
             raise DatabaseError(f"The database {where} cannot be opened: {why}") from None
 
@@ -79,7 +83,9 @@ class Database:
         """One transaction. Writers take turns, so events commit in the order of their ids."""
         with self._engine.begin() as connection:
             connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+                "BEGIN IMMEDIATE"
+                if self._sqlite
+                else f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
             )
             yield connection
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Select, func, literal_column, select
@@ -38,13 +39,13 @@ def history(
     """Up to `limit` periods from `since` to before `until`, and the second at which more start."""
     c = readings.c
 
-    def between(query: Select[*tuple[object, ...]], start: float, end: float) -> Select[*tuple[object, ...]]:
+    def between(
+        query: Select[*tuple[Any, ...]], start: float, end: float
+    ) -> Select[*tuple[Any, ...]]:
         return query.where(c.bed == bed, c.second >= math.floor(start), c.second < math.ceil(end))
 
     # Finding where the page ends first keeps its cost to its own rows, however long the history.
     first = connection.scalar(between(select(func.min(c.second)), since, until))
-    if first is None:
-        return [], None
     found: list[Period] = []
     bucket = (c.second // literal_column(str(int(step)), c.second.type)).label("bucket")
     summary = select(

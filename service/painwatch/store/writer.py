@@ -34,7 +34,9 @@ class Writer:
 
     def change(self, bed: str, change: Change) -> None:
         if len(self._changes) >= MOST_CHANGES:
-            log.error("Bed %s: a %s alarm is lost, as too many wait to be stored", bed, change.cause)
+            log.error(
+                "Bed %s: a %s alarm is lost, as too many wait to be stored", bed, change.cause
+            )
             return
         self._changes.append((bed, change))
         self._wake.set()

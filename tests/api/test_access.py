@@ -1,0 +1,103 @@
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from painwatch.api import events, stream
+from painwatch.settings import Settings
+from support import ask, bearer, calm, jpeg
+
+EVERYONE = {"admin", "nurse", "dashboard", "camera", "nobody"}
+READERS, NURSES, ADMINS = {"admin", "nurse", "dashboard"}, {"admin", "nurse"}, {"admin"}
+ALLOWED = {
+    "GET /healthz": EVERYONE,
+    "GET /readyz": EVERYONE,
+    "GET /metrics": READERS,
+    "GET /v1/bundle": READERS,
+    "GET /v1/events": READERS,
+    "GET /v1/beds": READERS,
+    "GET /v1/beds/{bed}": READERS,
+    "PUT /v1/beds/{bed}": ADMINS,
+    "GET /v1/beds/{bed}/readings": READERS,
+    "POST /v1/beds/{bed}/resting-face": NURSES,
+    "DELETE /v1/beds/{bed}/resting-face": NURSES,
+    "GET /v1/alarms": READERS,
+    "GET /v1/alarms/{id}": READERS,
+    "GET /v1/alarms/{id}/frame": NURSES,
+    "POST /v1/alarms/{id}/acknowledge": NURSES,
+    "GET /v1/tokens": ADMINS,
+    "POST /v1/tokens": ADMINS,
+    "DELETE /v1/tokens/{name}": ADMINS,
+}
+
+
+def status(client, route, token):
+    method, path = route.format(bed="a", id=1, name="x").split()
+    with client.stream(method, path, json={}, headers=bearer(token)) as response:
+        return response.status_code
+
+
+def test_every_route_against_every_role(client):
+    paths = client.get("/openapi.json").json()["paths"]
+    assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} == set(ALLOWED)
+    client.raise_alarm("a")
+    tokens = {role: client.token(role) for role in READERS}
+    tokens |= {"camera": client.token("camera", bed="a"), "nobody": "wrong"}
+    for route, roles in ALLOWED.items():
+        statuses = {role: status(client, route, token) for role, token in tokens.items()}
+        assert {role for role, code in statuses.items() if code not in (401, 403)} == roles, route
+        assert max(statuses.values()) < 500
+
+
+def test_only_a_beds_own_camera_or_an_admin_streams(client):
+    client.put("/v1/beds/a", json={})
+    own, other = client.token("camera", bed="a"), client.token("camera", "other", bed="b")
+    refused = [
+        ("a", "wrong", 401),
+        ("a", other, 403),
+        ("a", client.token("nurse"), 403),
+        ("b", other, 404),
+    ]
+    for bed, token, code in refused:
+        with pytest.raises(InvalidStatus, match=str(code)), client.socket(bed, token):
+            pass
+    with client.socket("a", own) as socket:
+        assert ask(socket, jpeg(calm()))["status"] == "ok"
+
+
+def test_a_token_for_one_ward_sees_nothing_of_another(client):
+    client.raise_alarm("a", ward="west")
+    client.raise_alarm("b", ward="east")
+    token = client.token("admin", wards=["east"])
+    for path in ("/v1/beds", "/v1/alarms"):
+        assert [
+            item["bed"] for item in client.get(path, headers=bearer(token)).json()["items"]
+        ] == ["b"]
+    for route in ALLOWED:
+        if "{" in route or "tokens" in route:
+            assert status(client, route, token) in (403, 404), route
+    with client.stream(
+        "GET", "/v1/events", headers=bearer(token) | {"Last-Event-ID": "0"}
+    ) as response:
+        assert '"bed":"b"' in next(
+            line for line in response.iter_lines() if line.startswith("data")
+        )
+
+
+def test_revoking_a_token_ends_its_streams(client, monkeypatch):
+    for module in (stream, events):
+        monkeypatch.setattr(module, "RECHECK_EVERY", 0.05)
+    client.put("/v1/beds/a", json={})
+    camera, nurse = client.token("camera", bed="a"), client.token("nurse")
+    with (
+        client.socket("a", camera) as socket,
+        client.stream("GET", "/v1/events", headers=bearer(nurse)) as told,
+    ):
+        for name in ("camera", "nurse"):
+            client.delete(f"/v1/tokens/{name}").raise_for_status()
+        with pytest.raises(ConnectionClosed, match="revoked"):
+            socket.recv(30)
+        assert b"event:" not in told.read()
+
+
+def test_tokens_are_not_stored(client):
+    token = client.token("nurse")
+    assert not any(token.encode() in file.read_bytes() for file in Settings().data_dir.iterdir())

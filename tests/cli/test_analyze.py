@@ -1,0 +1,78 @@
+import json
+
+import cv2
+import numpy as np
+
+from painmodels.evaluation.statistics import auc
+from painwatch.demo.ward import CLIPS
+from support import calm, empty_bed, grimace, jpeg, run, shared
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_a_folder_is_read_recursively_and_a_bad_file_loses_nothing(tmp_path, monkeypatch):
+    (inner := tmp_path / "in" / "[b]ed").mkdir(parents=True)
+    files = {
+        "a.JPG": jpeg(grimace()),
+        "b.jpg": b"",
+        "c.mp4": b"text",
+        "d.jpeg": jpeg(calm()),
+        "e.txt": b"",
+    }
+    for name, content in (
+        files | {"f.jpg": jpeg(empty_bed()), "._a.jpg": b"resource fork"}
+    ).items():
+        (inner / name).write_bytes(content)
+    monkeypatch.chdir(tmp_path)
+    result = run("analyze", "./in/", "gone.png", "--json")
+    assert [
+        (line["source"], line.get("level") or line.get("status") or line["type"])
+        for line in lines(result)
+    ] == [
+        ("./in/[b]ed/a.JPG", "severe"),
+        ("./in/[b]ed/b.jpg", "error"),
+        ("./in/[b]ed/c.mp4", "error"),
+        ("./in/[b]ed/d.jpeg", "none"),
+        ("./in/[b]ed/f.jpg", "no_face"),
+        ("gone.png", "error"),
+    ]
+    assert result.returncode == 1 and "e.txt" in result.stderr
+
+
+def test_the_summary_shows_one_alarm_among_the_demos_clips():
+    rows = {
+        clip.stem: row
+        for row in run("analyze", CLIPS).stdout.splitlines()
+        for clip in CLIPS.iterdir()
+        if clip.name in row
+    }
+    assert {clip: row.count("at ") for clip, row in rows.items()} == {
+        "asleep": 0,
+        "in-pain": 1,
+        "resting": 0,
+        "smiling": 0,
+    }
+
+
+def test_a_truncated_video_is_scored_as_far_as_it_goes_and_reported(tmp_path):
+    video = cv2.VideoWriter(
+        str(path := tmp_path / "cut.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (288, 288)
+    )
+    for _ in range(60):
+        video.write(calm())
+    video.release()
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    *readings, last = lines(run("analyze", path, "--json"))
+    assert [reading["frame"] for reading in readings] == list(range(len(readings)))
+    assert readings[10]["time"] == "1970-01-01T00:00:01.000Z"
+    assert "truncated" in last["message"]
+
+
+def test_faces_that_nobody_here_made():
+    found = lines(run("analyze", shared("faces"), "--json"))
+    pain = np.array(["/pain/" in line["source"] for line in found])
+    assert {line["status"] for line in found} == {"ok"}
+    assert all(line["level"] != "none" for line, hurts in zip(found, pain, strict=True) if hurts)
+    assert auc(pain, np.array([line["score"] for line in found])) >= 0.98

@@ -1,0 +1,163 @@
+"""Real processes: `serve`, `camera`, `token` and `demo`."""
+
+import re
+import shutil
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from painmodels.runtime.bundle import DEFAULT_BUNDLE
+from painwatch.demo.ward import CLIPS
+from support import (
+    ADMIN,
+    Client,
+    bearer,
+    command,
+    environment,
+    eventually,
+    grimace,
+    play,
+    process,
+    run,
+    served,
+    shared,
+)
+
+
+def test_videos_that_nobody_here_made_alarm_rightly_and_it_survives_a_kill(tmp_path):
+    videos = {path.stem: path for path in shared("videos").glob("*/*")}
+    pain = {bed for bed, path in videos.items() if path.parent.name == "pain"}
+    with served(tmp_path) as (server, client):
+
+        def stream(bed):
+            client.put(f"/v1/beds/{bed}", json={})
+            token = client.token("camera", bed, bed=bed)
+            return run(
+                "camera", videos[bed], "--url", client.url, "--bed", bed, token=token
+            ).returncode
+
+        with ThreadPoolExecutor(2) as pool:
+            assert set(pool.map(stream, sorted(videos))) == {0}
+        alarms = client.alarms(kind="pain")
+        assert sorted(alarm["bed"] for alarm in alarms) == sorted(pain)
+        for bed in pain:
+            assert (
+                max(
+                    row["vas"] or 0
+                    for row in client.get(f"/v1/beds/{bed}/readings").json()["items"]
+                )
+                >= 3
+            )
+        pictures = {
+            alarm["id"]: client.get(f"/v1/alarms/{alarm['id']}/frame").content for alarm in alarms
+        }
+        server.kill()
+    with served(tmp_path) as (_, client):
+        kept = {
+            a["id"]: client.get(f"/v1/alarms/{a['id']}/frame").content
+            for a in client.alarms(kind="pain")
+        }
+    assert kept == pictures and all(jpeg.startswith(b"\xff\xd8") for jpeg in kept.values())
+
+
+def test_an_episode_that_outlasts_a_restart_is_still_one_alarm(tmp_path):
+    with served(tmp_path) as (_, client):
+        alarm = client.raise_alarm("a")
+    with served(tmp_path) as (server, client), client.socket("a") as socket:
+        play(socket, grimace, 3)
+        with client.stream("GET", "/v1/events"):
+            server.terminate()
+            assert server.wait(30) == -signal.SIGTERM
+        assert "Traceback" not in (tmp_path / "server.log").read_text()
+    with served(tmp_path) as (_, client):
+        assert [each["id"] for each in client.alarms(kind="pain")] == [alarm["id"]]
+
+
+def test_a_camera_comes_back_when_the_server_does(tmp_path):
+    with served(tmp_path) as (server, client):
+        client.put("/v1/beds/a", json={})
+        line = command("camera", CLIPS / "resting.mp4", "--loop", "--url", client.url, "--bed", "a")
+        with process(line, tmp_path / "camera.log", env=environment(token=ADMIN)):
+            eventually(lambda: client.get("/v1/beds/a").json()["status"] == "ok")
+            server.kill()
+            server.wait()
+            with served(tmp_path, port=client.base_url.port) as (_, again):
+                assert eventually(lambda: again.get("/v1/beds/a").json()["level"]) == "none"
+
+
+@pytest.mark.parametrize(
+    ("source", "bed", "token", "cause"),
+    [
+        ("nowhere.mp4", "a", ADMIN, "nowhere.mp4 cannot be read"),
+        (CLIPS / "resting.mp4", "b", ADMIN, "no bed 'b'"),
+        (CLIPS / "resting.mp4", "a", "wrong", "401"),
+        (CLIPS / "resting.mp4", "a", "", "PAINWATCH_TOKEN"),
+    ],
+)
+def test_a_camera_that_cannot_work_says_why(client, source, bed, token, cause):
+    client.put("/v1/beds/a", json={})
+    result = run("camera", source, "--url", client.url, "--bed", bed, token=token)
+    assert (result.returncode, cause in result.stderr, "Traceback" in result.stderr) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_the_first_start_shows_an_admin_token_once(tmp_path):
+    log = tmp_path / "server.log"
+    with served(tmp_path, admin_token=""):
+        (token,) = re.findall(r"pw_\S+", log.read_text())
+    with served(tmp_path, admin_token="") as (_, client):
+        assert "pw_" not in log.read_text()
+        assert client.get("/v1/tokens", headers=bearer(token)).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ({"devise": "cpu"}, "PAINWATCH_DEVISE"),
+        ({"device": "tpu"}, "PAINWATCH_DEVICE"),
+        ({"database_url": "mysql://user:secret@localhost/db"}, "PAINWATCH_DATABASE_URL"),
+        ({"database_url": "postgresql://user:secret@127.0.0.1:1/db"}, "cannot be opened"),
+        ({"bundle": "/nowhere"}, "/nowhere/manifest.json"),
+    ],
+)
+def test_a_wrong_setting_stops_the_start(setting, named):
+    result = run("serve", "--port", 0, **setting)
+    assert (result.returncode, named in result.stderr) == (1, True)
+    assert "secret" not in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_corrupt_bundle_stops_the_start(tmp_path):
+    bundle = shutil.copytree(DEFAULT_BUNDLE, tmp_path / "bundle")
+    (bundle / "face.onnx").write_bytes(b"not a network")
+    result = run("serve", "--port", 0, bundle=bundle)
+    assert (result.returncode, "face.onnx is corrupt" in result.stderr) == (1, True)
+
+
+def test_tokens_made_on_the_command_line_work_at_once(client):
+    token = run("token", "create", "[red]Ana", "--role", "nurse", "--ward", "east").stdout.strip()
+    assert client.get("/v1/beds", headers=bearer(token)).status_code == 200
+    assert "[red]Ana" in run("token", "list").stdout
+    assert "exists already" in run("token", "create", "[red]Ana", "--role", "nurse").stderr
+    assert run("token", "revoke", "[red]Ana").returncode == 0
+    assert client.get("/v1/beds", headers=bearer(token)).status_code == 401
+
+
+def test_the_demo_alarms_for_the_bed_in_pain_and_keeps_nothing(tmp_path):
+    log = tmp_path / "demo.log"
+    (scratch := tmp_path / "scratch").mkdir()
+    env = environment(admin_token=ADMIN) | {"TMPDIR": str(scratch)}
+    with process(
+        command("demo", "--port", 0), log, env=env, cwd=scratch, stdin=subprocess.DEVNULL
+    ) as demo:
+        eventually(lambda: "pain alarm in bed in-pain" in log.read_text(), 60)
+        with Client(re.findall(r"(http://\S+)/#token=", log.read_text())[0]) as client:
+            assert [alarm["bed"] for alarm in client.alarms()] == ["in-pain"]
+            assert [bed["status"] for bed in client.get("/v1/beds").json()["items"]] == ["ok"] * 4
+        demo.terminate()
+        assert demo.wait(30) == 0
+    assert not list(scratch.glob("painwatch*")) and not (tmp_path / "data").exists()

@@ -1,0 +1,199 @@
+"""The shipped models and the rules together, on scenes put together from the demo's clips."""
+
+import cv2
+import numpy as np
+import pytest
+
+from painmodels.data.camera import compressed, grey, noisy
+from painmodels.runtime.batching import run_alone
+from painmodels.runtime.crop import Box, crop
+from painmodels.runtime.labels import Level
+from painwatch.alarms.changes import Raised
+from painwatch.analysis import stamp_at
+from painwatch.monitor.bed import BedMonitor, NotRestingError
+from painwatch.monitor.levels import RestingFace, grade, odds_of
+from painwatch.monitor.options import BedOptions, Region
+from support import calm, empty_bed, grimace, live, still
+
+PAIN = (Level.MODERATE, Level.SEVERE)
+
+
+class Bedside:
+    def __init__(self, sessions, **options):
+        self.sessions, self.at, self.alarms = sessions, 0.0, 0
+        self.monitor = BedMonitor(sessions.manifest, BedOptions(**options))
+
+    def see(self, picture):
+        seen = run_alone(self.sessions.run, self.monitor.look(picture, stamp_at(0, self.at)))
+        self.alarms += sum(type(change) is Raised for change in self.monitor.judge(seen))
+        return seen.reading
+
+    def watch(self, picture, seconds, rate=5):
+        readings = []
+        for _ in range(round(seconds * rate)):
+            self.at += 1 / rate
+            readings.append(self.see(picture()))
+        return readings
+
+
+@pytest.fixture
+def bed(sessions):
+    return Bedside(sessions)
+
+
+def room(*people):
+    """Each person is (picture, left edge)."""
+    scene = np.full((360, 800, 3), 150, np.uint8)
+    for picture, left in people:
+        scene[30:318, left : left + 288] = picture
+    return live(scene)
+
+
+def patient():
+    return still("resting", 0)
+
+
+def wide_shot(picture):
+    shot = np.full((480, 640, 3), 150, np.uint8)
+    shot[300:396, 420:516] = cv2.resize(picture, (96, 96), interpolation=cv2.INTER_AREA)
+    return shot
+
+
+CONDITIONS = {
+    **{
+        f"turned {a}": lambda p, a=a: crop(p, Box(144, 144, 340, np.radians(a)), 340)
+        for a in range(0, 360, 45)
+    },
+    "grey": grey,
+    "infrared": lambda p: grey(p, (0, 0.1, 0.95)),
+    "dim": lambda p: noisy(p, np.random.default_rng(0), 3, gain=0.25),
+    "compressed": lambda p: compressed(p, 15),
+    "48 px": wide_shot,
+    "4K": lambda p: cv2.copyMakeBorder(
+        cv2.resize(p, (2160, 2160)), 0, 0, 840, 840, cv2.BORDER_REPLICATE
+    ),
+}
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_the_first_frame_is_scored_in_any_condition(sessions, condition):
+    change = CONDITIONS[condition]
+    assert Bedside(sessions).see(change(grimace())).level in PAIN
+    assert Bedside(sessions).see(change(calm())).level is Level.NONE
+
+
+def test_not_seeing_is_never_no_pain(sessions):
+    dark = noisy(grimace(), np.random.default_rng(0), 2, gain=0.02)
+    for picture, status in (
+        (empty_bed(), "no_face"),
+        (dark, "dark"),
+        (np.zeros((1, 1, 3), np.uint8), "dark"),
+    ):
+        reading = Bedside(sessions).see(picture)
+        assert (reading.status, reading.level, reading.score, reading.vas) == (
+            status,
+            None,
+            None,
+            None,
+        )
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 5000), (5000, 3), (17, 33)])
+def test_a_picture_of_any_shape_is_answered(bed, shape):
+    assert bed.see(np.full((*shape, 3), 128, np.uint8)).status == "no_face"
+
+
+def test_a_face_is_scored_the_moment_it_comes_into_view(bed):
+    bed.watch(empty_bed, 1)
+    assert bed.watch(grimace, 0.2)[0].level in PAIN
+
+
+def test_a_picture_is_frozen_only_after_some_seconds(bed):
+    picture = calm()
+    readings = bed.watch(lambda: picture, 10)
+    assert (readings[25].status, readings[-1].status) == ("ok", "frozen")
+    assert bed.watch(calm, 0.2)[0].status == "ok"
+
+
+def test_a_blanket_over_the_eyes_is_not_scored(bed):
+    def covered():
+        picture = calm()
+        picture[:160] = (200, 170, 120)
+        return picture
+
+    bed.watch(calm, 1)
+    assert {reading.status for reading in bed.watch(covered, 2)} <= {"covered", "no_face"}
+
+
+def test_a_grimace_held_from_the_first_frame_for_ten_minutes_stays_pain(bed):
+    readings = bed.watch(grimace, 3) + bed.watch(grimace, 600, rate=2)
+    assert {reading.level for reading in readings} <= set(PAIN)
+    assert min(reading.vas for reading in readings[14:]) >= 5
+    assert bed.alarms == 1
+
+
+def test_the_frame_rate_changes_neither_alarms_nor_much_of_the_vas(sessions):
+    results = []
+    for rate in (5, 30):
+        bed = Bedside(sessions)
+        assert bed.watch(calm, 3, rate)[-1].vas < 1.5
+        results.append((bed.watch(grimace, 3, rate)[-1].vas, bed.alarms))
+    assert results[0] == (pytest.approx(results[1][0], abs=0.7), 1) and results[1][1] == 1
+
+
+def test_a_visitor_in_pain_is_never_scored_as_the_patient(bed):
+    bed.watch(lambda: room((patient(), 0)), 1)
+    both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 4)
+    alone = bed.watch(lambda: room((grimace(), 480)), 40, rate=1)
+    back = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 1)
+    assert {reading.level for reading in both + back} == {Level.NONE}
+    assert {reading.status for reading in alone} == {"unclear"}
+
+
+def test_a_visitor_who_walks_across_the_patient_does_not_take_the_track_along(bed):
+    bed.watch(lambda: room((patient(), 256)), 1)
+    for left in range(512, -1, -8):
+        bed.watch(lambda left=left: room((patient(), 256), (grimace(), left)), 0.1, rate=10)
+    assert bed.watch(lambda: room((patient(), 256), (grimace(), 0)), 1)[-1].level is Level.NONE
+    assert bed.alarms == 0
+
+
+def test_two_faces_from_the_start_are_unclear_until_a_region_is_set(sessions):
+    both = room((patient(), 0), (grimace(), 480))
+    both[30:318, :288] = cv2.resize(patient()[40:240, 44:244], (288, 288))
+    assert Bedside(sessions).see(both).status == "unclear"
+    assert Bedside(sessions, region=Region(right=0.5)).see(both).level is Level.NONE
+    assert Bedside(sessions, region=Region(left=0.5)).see(both).level in PAIN
+
+
+def test_a_patient_who_moves_is_found_again(bed):
+    bed.watch(lambda: room((calm(), 0)), 1)
+    assert bed.watch(lambda: room((calm(), 400)), 0.2)[0].status == "ok"
+
+
+def test_a_declared_resting_face_is_corrected_and_a_real_grimace_still_alarms(bed):
+    def frown():
+        return live(still("in-pain", 3.3))
+
+    before = bed.watch(frown, 5)[-1]
+    assert before.level is not Level.NONE
+    bed.monitor.rest(bed.monitor.face_now(bed.at))
+    after, alarms = bed.watch(frown, 20)[-1], bed.alarms
+    assert after.level is Level.NONE
+    assert after.vas < min(before.vas, 1.5)
+    worse = bed.watch(grimace, 4)[-1]
+    assert worse.level in PAIN and worse.vas >= 3
+    assert bed.alarms == alarms + 1
+
+
+def test_severe_pain_or_no_face_cannot_be_declared_resting(bed):
+    for picture, why in ((empty_bed, "not been seen"), (grimace, "severe")):
+        bed.watch(picture, 2)
+        with pytest.raises(NotRestingError, match=why):
+            bed.monitor.face_now(bed.at)
+
+
+def test_the_level_is_the_median_and_a_calm_resting_face_changes_nothing():
+    odds = odds_of([0.4, 0.15, 0.15, 0.3])
+    calm_face = RestingFace(odds=odds_of([0.999, 0.001, 0, 0]), units=[])
+    assert grade(odds) == grade(odds, calm_face) == (Level.LOW, pytest.approx(0.6))

@@ -1,0 +1,159 @@
+"""Pictures, clips and servers that many tests use."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+
+import cv2
+import httpx
+import numpy as np
+import pytest
+from websockets.sync.client import connect
+
+from painmodels.data.camera import noisy
+from painwatch.camera.client import stream_url
+from painwatch.camera.video import Video
+from painwatch.demo.ward import CLIPS
+from painwatch.times import iso, now
+
+ROOT = Path(__file__).parents[1]
+ADMIN = "admin-token-of-the-tests"
+_rng = np.random.default_rng(0)
+
+
+def missing(what):
+    """CI has every tool and all the data, so there a skip would hide something."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not here")
+
+
+def shared(part):
+    path = ROOT.parent / "shared" / "data" / part
+    if not path.exists():
+        missing(path)
+    return path
+
+
+@cache
+def still(clip, second):
+    return next(picture for at, picture in Video(str(CLIPS / f"{clip}.mp4")) if at >= second)
+
+
+def live(picture):
+    """As a camera sees it: never the same twice."""
+    return noisy(picture, _rng, 2)
+
+
+def calm():
+    return live(still("in-pain", 0.5))
+
+
+def grimace():
+    return live(still("in-pain", 5))
+
+
+def empty_bed():
+    return live(np.full((288, 288, 3), 150, np.uint8))
+
+
+def jpeg(picture):
+    return cv2.imencode(".jpg", picture)[1].tobytes()
+
+
+def eventually(check, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.03)
+    return value
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+class Client(httpx.Client):
+    """An admin of one server."""
+
+    def __init__(self, url):
+        super().__init__(base_url=url, headers=bearer(ADMIN), trust_env=False, timeout=30)
+        self.url = url
+
+    def token(self, role, name=None, **limits):
+        made = self.post("/v1/tokens", json={"name": name or role, "role": role, **limits})
+        return made.raise_for_status().json()["token"]
+
+    def socket(self, bed, token=ADMIN, **options):
+        url = stream_url(self.url, bed)
+        return connect(url, additional_headers=bearer(token), proxy=None, **options)
+
+    def alarms(self, **query):
+        return self.get("/v1/alarms", params=query).raise_for_status().json()["items"]
+
+    def raise_alarm(self, bed, **settings):
+        """Streams a second of grimace, and waits until its alarm is stored."""
+        self.put(f"/v1/beds/{bed}", json=settings).raise_for_status()
+        with self.socket(bed) as socket:
+            play(socket, grimace, seconds=1)
+        return eventually(lambda: self.alarms(bed=bed, kind="pain"))[0]
+
+
+def ask(socket, data, **header):
+    if header:
+        socket.send(json.dumps(header))
+    socket.send(data)
+    return json.loads(socket.recv(30))
+
+
+def play(socket, picture, seconds, start=None, rate=10):
+    """Faster than real time: the server takes its pace from the times that are sent."""
+    start = start or now()
+    times = (start + timedelta(seconds=n / rate) for n in range(int(seconds * rate)))
+    return [ask(socket, jpeg(picture()), time=iso(taken)) for taken in times]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "painwatch", *map(str, arguments)]
+
+
+def environment(**settings):
+    return os.environ | {
+        f"PAINWATCH_{name.upper()}": str(value) for name, value in settings.items()
+    }
+
+
+def run(*arguments, **settings):
+    env = environment(**settings) | {"COLUMNS": "200"}
+    return subprocess.run(command(*arguments), env=env, capture_output=True, text=True, timeout=300)
+
+
+@contextmanager
+def process(arguments, log, **options):
+    with (
+        log.open("w") as out,
+        subprocess.Popen(arguments, stdout=out, stderr=out, **options) as child,
+    ):
+        try:
+            yield child
+        finally:
+            child.kill()
+
+
+@contextmanager
+def served(folder, port=0, **settings):
+    """`painwatch serve` in a process of its own."""
+    log, env = (
+        folder / "server.log",
+        environment(**{"data_dir": folder, "admin_token": ADMIN} | settings),
+    )
+    with process(command("serve", "--port", port), log, env=env) as server:
+        eventually(lambda: "http://" in log.read_text() or server.poll() is not None, 60)
+        assert server.poll() is None, log.read_text()
+        with Client("http://" + log.read_text().split("http://")[1].split(",")[0]) as client:
+            client.get("/readyz").raise_for_status()
+            yield server, client
