@@ -14,7 +14,7 @@ from painmodels.synth.head import Head
 from painmodels.synth.muscles import Muscles
 from painmodels.synth.rig import Part, Rig
 from painmodels.synth.skin import Skin, ramp
-from painmodels.synth.wrinkles import Wrinkles
+from painmodels.synth.wrinkles import MAP_CM, MAP_SIZE, Wrinkles
 
 _PIVOT = np.array([0, 1, -4], np.float32)
 
@@ -33,14 +33,16 @@ class Face:
 class Actor:
     """Takes over the canvas: only the newest actor on it can be rendered."""
 
-    def __init__(self, rig: Rig, canvas: Canvas, head: Head, rng: Generator) -> None:
+    def __init__(
+        self, rig: Rig, canvas: Canvas, head: Head, rng: Generator, folds: list[Array]
+    ) -> None:
         self.head, self._rig, self._canvas = head, rig, canvas
         self.muscles = Muscles(rig, head, rng)
         self._skin = Skin(rig, head, self.muscles.shows_teeth, rng)
         lamp = np.array([rng.normal(0, 0.45), -rng.uniform(0.3, 1), -1], np.float32)
         self._lamp = lamp / np.linalg.norm(lamp)
         self._ambient = rng.uniform(0.25, 0.8)
-        self._wrinkles = Wrinkles(rng, -self._lamp, aged=rng.random() < 0.35)
+        self._wrinkles = Wrinkles(rng, -self._lamp, aged=rng.random() < 0.3, real=folds)
         above_jaw = rig.neutral[:, 1] + 0.45 * (rig.neutral[:, 2] + 10)
         self._turns = ramp(above_jaw, 16, 10)[:, None]
         self._is_skin = rig.part == Part.SKIN
@@ -87,3 +89,11 @@ class Actor:
             behind = crop(head.photo, box, size)
         picture = self._canvas.draw(vertices, face.folds, cv2.resize(behind, (size, size)))
         return picture, flat[self._rig.landmarks] * size + (size - 1) / 2
+
+    def flat(self) -> Image:
+        """The photo, laid out on the map that wrinkles are drawn on."""
+        place = self._rig.neutral / (MAP_CM / 2, MAP_CM / 2, 40)
+        plain = np.tile((0, 0, 0, 0, 1), (len(place), 1))
+        grey = np.full((MAP_SIZE, MAP_SIZE, 3), 128, np.uint8)
+        vertices = np.column_stack([place, self._skin.uv, plain])
+        return self._canvas.draw(vertices, np.ones((MAP_SIZE, MAP_SIZE)), grey)

@@ -110,11 +110,11 @@ def build(
     """
     labelled = ingredients.photos(folder / "landmarks.npz")
     studio = Studio(ingredients.rig)
-    jobs: dict[Path, Iterator[Tile]] = {}
     for split, held_out in (("train", False), ("held_out", True)):
         photos = [(photo, points) for photo, points in labelled if photo.held_out == held_out]
         if not photos:
             raise ValueError(f"No photo with a face falls in the {split} set: give more portraits")
+        jobs: dict[Path, Iterator[Tile]] = {}
         for n, start in enumerate(range(0, len(photos), _PHOTOS_A_SHARD)):
             chosen = photos[start : start + _PHOTOS_A_SHARD]
             jobs[folder / split / f"photos-{n:03}.npy"] = (photo_tile(*each) for each in chosen)
@@ -130,8 +130,10 @@ def build(
         for n, count in enumerate(_portions(takes, _TAKES_A_SHARD)):
             name = f"{split}/takes/takes-{seed}-{n:03}.npy"
             jobs[folder / name] = _takes(studio, photos, count, zlib.crc32(name.encode()))
-    for path in track([path for path in jobs if not path.exists()], "Rendering"):
-        write_shard(path, jobs[path])
+        if missing := [path for path in jobs if not path.exists()]:
+            studio.borrow_folds(photos)
+            for path in track(missing, f"Rendering {split}"):
+                write_shard(path, jobs[path])
 
 
 def build_clips(ingredients: Ingredients, folder: Path, names: Sequence[str]) -> None:

@@ -68,8 +68,10 @@ def back_of_head(person: str, actor: Actor, rng: Generator) -> Tile:
 def _with_teeth(rng: Generator) -> Expression:
     """Real teeth and folds must turn up in pain as well, or they would prove that there is none."""
     if rng.random() < 0.5:
-        expression = grimace(rng, rng.uniform(0.3, 1))
-        wide = units(AU20=rng.uniform(0.3, 1), AU15=rng.uniform(0, 0.8))
+        expression = grimace(rng, strength := rng.uniform(0.45, 1))
+        # Under a strong frown even a grin is pain; under a slight one the corners must come down.
+        grin = rng.uniform(0.2, 0.7) * (strength > 0.7 and rng.random() < 0.5)
+        wide = units(AU20=rng.uniform(0.3, 1), AU12=grin, AU15=0 if grin else rng.uniform(0.3, 1))
         expression = Expression("pain", np.maximum(expression.units, wide))
     else:
         expression = draw(rng, str(rng.choice(["laugh", "laugh", "smile", "speech"])))

@@ -1,6 +1,7 @@
 """Casts photos as actors."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -15,9 +16,11 @@ from painmodels.synth.head import Head, eye_gap, lip_gap
 from painmodels.synth.muscles import TEETH_GAP
 from painmodels.synth.photos import Photo
 from painmodels.synth.rig import SHAPE, Rig
+from painmodels.synth.wrinkles import real_folds
 
 _OLDER = {"50-59", "60-69", "more than 70"}
 _PORTRAIT_WEIGHT = 0.07
+_MOST_DONORS = 400
 _SHARP = 0.24
 
 
@@ -25,9 +28,21 @@ class Studio:
     def __init__(self, rig_folder: Path) -> None:
         self._rig = Rig.load(rig_folder)
         self._canvas = Canvas(self._rig)
+        self._folds: list[Array] = []
+
+    def borrow_folds(self, photos: Sequence[tuple[Photo, Array]]) -> None:
+        """From now on, actors also wear the real folds of the frontal portraits among these."""
+        rng, self._folds = np.random.default_rng(0), []
+        actors = (self.actor(photo, points, rng) for photo, points in photos if not photo.groups)
+        flat = [
+            a.flat() for a in islice(actors, _MOST_DONORS) if np.abs(a.head.angles[:2]).max() < 20
+        ]
+        self._folds = real_folds(flat) if flat else []
 
     def actor(self, photo: Photo, landmarks: Array, rng: Generator) -> Actor:
-        return Actor(self._rig, self._canvas, Head.fit(self._rig, photo.read(), landmarks), rng)
+        return Actor(
+            self._rig, self._canvas, Head.fit(self._rig, photo.read(), landmarks), rng, self._folds
+        )
 
     def cast(
         self, photos: Sequence[tuple[Photo, Array]], rng: Generator, teeth: bool = True
@@ -46,9 +61,15 @@ class Studio:
             head = Head.fit(self._rig, photo.read(), landmarks)
             points = head.vertices[self._rig.landmarks]
             shut = lip_gap(points) < 0.35 and head.shown[SHAPE["mouthSmile"]] < 0.55
-            toothy = teeth and lip_gap(points) > TEETH_GAP + 0.2 and rng.random() < 0.7
-            if eye_gap(points) > 0.55 and abs(head.angles[1]) < 28 and (shut or toothy):
-                yield photo.person, Actor(self._rig, self._canvas, head, rng)
+            toothy = (
+                teeth
+                and lip_gap(points) > TEETH_GAP + 0.2
+                and (eye_gap(points) < 0.6 or rng.random() < 0.5)
+            )
+            # A laugh narrows the eyes as no render can, and makes a good start for a grimace.
+            wide = eye_gap(points) > (0.3 if toothy else 0.55)
+            if wide and abs(head.angles[1]) < 28 and (shut or toothy):
+                yield photo.person, Actor(self._rig, self._canvas, head, rng, self._folds)
                 refused = 0
         raise ValueError("No photo renders well: give sharp ones, with open eyes and a shut mouth")
 

@@ -1,14 +1,14 @@
 """Folds of the skin, which the rig's shapes are too smooth to show.
 
-They are drawn on a flat map of the neutral rig, once for each person. The same folds are also
-drawn at rest, as age, so that a fold alone proves nothing.
+They are drawn on a flat map of the neutral rig, once for each person, and mixed with real ones
+borrowed from lined faces. The same folds also show at rest, as age, so that they prove nothing.
 """
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from painmodels.runtime.arrays import Array
+from painmodels.runtime.arrays import Array, Image
 from painmodels.runtime.labels import UNIT
 
 MAP_SIZE = 256
@@ -44,7 +44,7 @@ class _Sheet:
         down, across = np.gradient(valley)
         slope = (across * float(light[0]) + down * float(light[1])) * 1.5 * width
         mound = cv2.blur(valley, (15, 15))
-        shade: Array = slope - 0.5 * crease - 0.3 * valley + 0.3 * mound
+        shade: Array = slope - 0.5 * crease - 0.3 * valley + 0.45 * mound
         return shade
 
 
@@ -124,15 +124,39 @@ _ZONES = (
 )
 
 
+def real_folds(flat_faces: list[Image]) -> list[Array]:
+    """For each zone, its log brightness in the most lined of these faces, as laid on the map."""
+    logs = [np.log(cv2.cvtColor(face, cv2.COLOR_BGR2GRAY) + np.float32(12)) for face in flat_faces]
+    details = np.stack([log - cv2.GaussianBlur(log, (0, 0), 5) for log in logs]).clip(-0.6, 0.3)
+    # What most faces have is brows, eyes and lips, not folds.
+    common = np.median(details, 0)
+    bare = (1 - cv2.GaussianBlur(common.clip(max=0), (0, 0), 2) / -0.09).clip(0, 1)
+    rng, zones = np.random.default_rng(0), []
+    for draw, _, _ in _ZONES:
+        sheet = _Sheet(rng)
+        for _ in range(6):
+            draw(sheet, rng)
+        reach = cv2.GaussianBlur((sheet.depth > 0).astype(np.float32), (0, 0), 3)
+        folds = (details - common) * (reach / 0.3).clip(0, 1) * bare
+        # Folds come in pairs; hair, glare and hard shadows seldom do.
+        soft = np.stack([cv2.GaussianBlur(fold, (0, 0), 1.5) for fold in folds])
+        paired = (soft * soft[..., ::-1]).sum((1, 2))
+        zones.append(folds[np.argsort(-paired)[: len(folds) // 5 + 1]])
+    return zones
+
+
 class Wrinkles:
-    def __init__(self, rng: Generator, light: Array, aged: bool) -> None:
+    def __init__(self, rng: Generator, light: Array, aged: bool, real: list[Array]) -> None:
         layers = []
         self._gains = np.zeros((len(UNIT), len(_ZONES)), np.float32)
-        creasing = rng.uniform(0.25, 1.25)
+        creasing, borrowed = rng.uniform(0.3, 1.45), rng.uniform(0, 1) if real else 0
         for zone, (draw, width, units) in enumerate(_ZONES):
             sheet = _Sheet(rng)
             draw(sheet, rng)
-            layers.append(sheet.shading(width * rng.uniform(0.75, 1.4), light))
+            layer = sheet.shading(width * rng.uniform(0.75, 1.5), light) * (1 - 0.6 * borrowed)
+            if real:
+                layer += 1.3 * borrowed * rng.choice(real[zone])[:, :: rng.choice([-1, 1])]
+            layers.append(layer)
             for unit, gain in units.items():
                 self._gains[UNIT[unit], zone] = gain * creasing * rng.uniform(0.6, 1.3)
         self._layers = np.stack(layers).astype(np.float32)
@@ -140,6 +164,6 @@ class Wrinkles:
 
     def shade(self, units: Array) -> Array:
         """What each place on the map multiplies the skin's brightness by."""
-        depth = (self._age + units @ self._gains).clip(0, 1.3).astype(np.float32)
-        factor: Array = np.exp(np.tensordot(depth, self._layers, 1).clip(-1.1, 0.3))
+        depth = (self._age + units @ self._gains).clip(0, 1.5).astype(np.float32)
+        factor: Array = np.exp(np.tensordot(depth, self._layers, 1).clip(-1.2, 0.3))
         return factor

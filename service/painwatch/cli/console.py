@@ -24,7 +24,13 @@ def reporting(*expected: type[Exception]) -> Iterator[None]:
     from painmodels.runtime.bundle import BundleError, DeviceError
     from painwatch.settings import SettingsError
 
-    mendable = (SettingsError, BundleError, DeviceError, OSError, *expected)
+    mendable: tuple[type[Exception], ...] = (
+        SettingsError,
+        BundleError,
+        DeviceError,
+        OSError,
+        *expected,
+    )
     try:
         yield
     except (typer.Exit, BrokenPipeError):
