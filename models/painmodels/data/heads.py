@@ -12,6 +12,7 @@ from painmodels.data.clutter import clutter
 from painmodels.data.shards import (
     BACK,
     DECOY,
+    GRIMACE,
     NOT_RENDERED,
     PHOTO,
     SCENE,
@@ -55,8 +56,9 @@ class Pools:
         # Portraits are few, but only they are sharp and show the whole head.
         portrait = np.isin(person, person[kind == WIDE])
         photos = np.flatnonzero(kind == PHOTO)
+        rendered = np.flatnonzero(~np.isin(kind, NOT_RENDERED))
         self._pools = {
-            "rendered": np.flatnonzero(~np.isin(kind, NOT_RENDERED)),
+            "rendered": np.repeat(rendered, np.where(kind[rendered] == GRIMACE, 2, 1)),
             PHOTO: np.repeat(photos, np.where(portrait[photos], 6, 1)),
             **{name: np.flatnonzero(kind == name) for name in (WIDE, BACK, SCENE, DECOY)},
         }
@@ -91,7 +93,9 @@ class Heads:
         return stacked([self._sample(rng) for _ in range(count)])
 
     def _sample(self, rng: Generator) -> Sample:
-        tile = self._pools.pick(PHOTO if rng.random() < 0.28 else "rendered", rng)
+        tile = self._pools.pick(
+            PHOTO if rng.random() < (0.28 if self._tracking else 0.2) else "rendered", rng
+        )
         if self._tracking and rng.random() < 0.15:
             return self._no_face(tile, rng)
         loose = 3.2 if self._tracking and rng.random() < 0.25 else 1.0

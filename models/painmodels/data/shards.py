@@ -19,6 +19,8 @@ TILE_MARGIN = 1.5
 # Kinds of tile besides the rendered expressions: an untouched face, the same from afar,
 # the back of a head, a piece of a photo with no face in it, and one that was mistaken for a face.
 NOT_RENDERED = PHOTO, WIDE, BACK, SCENE, DECOY = "photo", "wide", "back", "scene", "decoy"
+GRIMACE = "grimace"
+"""Rendered from a photo that already shows one."""
 
 _ROW = np.dtype(
     [

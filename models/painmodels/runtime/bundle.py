@@ -1,6 +1,7 @@
 """A bundle: a folder of ONNX files, and a manifest that says what they are and vouches for them."""
 
 import hashlib
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -88,7 +89,7 @@ class Bundle:
     def open(cls, folder: Path = DEFAULT_BUNDLE) -> "Bundle":
         path = folder / MANIFEST
         try:
-            return cls(folder, Manifest.model_validate_json(_read(path)))
+            return cls(folder, Manifest.model_validate_json(_read(path).removeprefix(BOM_UTF8)))
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "file"

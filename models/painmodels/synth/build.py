@@ -1,7 +1,7 @@
 """Fills a data folder, a shard at a time. Run again, it makes only the shards that are missing.
 
 landmarks.npz            the teacher's landmarks on every photo
-train/, held_out/        tiles: photos-N, surroundings, decoys-SEED, faces-SEED-N
+train/, held_out/        tiles: photos-N, surroundings, grimaces, decoys-SEED, faces-SEED-N
 train/takes/, held_out/takes/   key frames that sequences are played from
 """
 
@@ -23,6 +23,7 @@ from painmodels.runtime.sessions import Sessions
 from painmodels.synth import photos as sources
 from painmodels.synth.clips import render_clips
 from painmodels.synth.decoys import decoy_tiles, scene_tiles
+from painmodels.synth.grimaces import GRIMACING, grimace_tiles
 from painmodels.synth.photos import Photo
 from painmodels.synth.stills import EXPRESSIONS_A_VISIT, back_of_head, photo_tile, rendered_tiles
 from painmodels.synth.studio import Studio
@@ -87,6 +88,12 @@ def _decoys(
                 yield from decoy_tiles(sessions, photo.person, picture, face, rng)
 
 
+def _grimaces(studio: Studio, photos: Labelled) -> Iterator[Tile]:
+    rng = np.random.default_rng(0)
+    for photo, landmarks in [each for each in photos if each[0].person in GRIMACING] * 4:
+        yield from grimace_tiles(photo.person, studio.actor(photo, landmarks, rng), rng)
+
+
 def _faces(studio: Studio, photos: Labelled, visits: int, seed: int) -> Iterator[Tile]:
     rng = np.random.default_rng(seed)
     for person, actor in islice(studio.cast(photos, rng), visits):
@@ -111,7 +118,11 @@ def build(
     labelled = ingredients.photos(folder / "landmarks.npz")
     studio = Studio(ingredients.rig)
     for split, held_out in (("train", False), ("held_out", True)):
-        photos = [(photo, points) for photo, points in labelled if photo.held_out == held_out]
+        photos = [
+            (photo, points)
+            for photo, points in labelled
+            if photo.held_out == held_out and photo.person not in GRIMACING
+        ]
         if not photos:
             raise ValueError(f"No photo with a face falls in the {split} set: give more portraits")
         jobs: dict[Path, Iterator[Tile]] = {}
@@ -122,6 +133,7 @@ def build(
         if not held_out:
             decoys = _decoys(Sessions(bundle), photos, ingredients.scenes, seed)
             jobs[folder / split / f"decoys-{seed}.npy"] = decoys
+            jobs[folder / split / "grimaces.npy"] = _grimaces(studio, labelled)
         visits = -(-(min(faces, _HELD_OUT_FACES) if held_out else faces) // EXPRESSIONS_A_VISIT)
         for n, count in enumerate(_portions(visits, _VISITS_A_SHARD)):
             name = f"{split}/faces-{seed}-{n:03}.npy"

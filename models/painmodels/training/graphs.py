@@ -13,10 +13,24 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
-from onnxscript import optimizer
+from onnxscript import optimizer, rewriter
+from onnxscript.rewriter import pattern
 from torch import Tensor, nn
 
 _HALF = ".half"
+
+
+def _mean(op: Any, x: Any, axes: Any) -> Any:
+    return op.ReduceMean(x, axes, keepdims=1)
+
+
+def _over_the_picture(_: Any, x: Any, axes: Any) -> bool:
+    return axes.const_value is not None and axes.const_value.numpy().tolist() == [2, 3]
+
+
+def _pooled(op: Any, x: Any, axes: Any) -> Any:
+    """The same mean, but one that ONNX Runtime takes without leaving its blocked memory layout."""
+    return op.GlobalAveragePool(x)
 
 
 def to_onnx(
@@ -45,6 +59,7 @@ def to_onnx(
             False if any(v and v.name in weights for v in node.inputs) else None
         ),
     )
+    rewriter.rewrite(program.model, [pattern.RewriteRule(_mean, _pooled, _over_the_picture)])
     optimizer.remove_unused_nodes(program.model)
     model = program.model_proto
     graph = model.graph

@@ -26,7 +26,7 @@ from painmodels.training.sequences import observe, resting_units, simulate
 
 Net = TypeVar("Net", bound=nn.Module)
 
-STEPS = {"detector": 3500, "face": 18000, "safepa": 14000, "painnet": 2000}
+STEPS = {"detector": 5000, "face": 18000, "safepa": 11000, "painnet": 2000}
 """The networks in the order that they must be trained, with the shipped bundle's steps."""
 
 
@@ -83,7 +83,7 @@ class Recipes:
             net.whole_net.load_state_dict(learned)
             net.upper_net.load_state_dict(learned)
         heads = Heads(Shards(self.data / "train"), SIZE, tracking=False)
-        fit(SafepaTask(net), partial(heads.batch, count=64), self._run("safepa", 1.2e-3))
+        fit(SafepaTask(net), partial(heads.batch, count=64), self._run("safepa", 1e-3))
 
     def _painnet(self) -> None:
         """Always from scratch: it must fit what this very face net reports."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from painwatch.monitor.reading import Stamp
 
 MOST_SKEW = 10.0
+_MOST_JUMP = 600.0
 
 
 class FrameClock:
@@ -23,7 +24,7 @@ class FrameClock:
         """The camera's times give the pace even when its clock is set wrong, but are not stored."""
         passed = (taken - self._taken).total_seconds() if taken and self._taken else 0.0
         by_arrival = self.at(monotonic)
-        plausible = 0 < passed <= by_arrival - self._at + MOST_SKEW
+        plausible = 0 < passed <= by_arrival - self._at + _MOST_JUMP
         self._at = self._at + passed if plausible else by_arrival
         self._arrived, self._taken = monotonic, taken
         right = taken is not None and abs((taken - now).total_seconds()) <= MOST_SKEW
