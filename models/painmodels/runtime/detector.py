@@ -15,7 +15,6 @@ from painmodels.runtime.crop import Box
 SIDES = {8: 22.0, 16: 56.0}
 """The network's two grids: pixels between cells, and the head size that each expects."""
 
-_LEAST_LOGIT = -0.7
 _SMALLEST_HEAD = 48
 _SEEN_FROM = 17
 _WIDEST_VIEW = 704
@@ -50,10 +49,13 @@ def _views(picture: Image) -> Iterator[tuple[Image, float]]:
         scale = max(scale / 4, coarsest)
 
 
-def find_heads(picture: Image, turns: Collection[int] = (0, 1, 2, 3)) -> Job[list[Box]]:
+def find_heads(
+    picture: Image, turns: Collection[int] = (0, 1, 2, 3), least: float = 0.0
+) -> Job[list[Box]]:
     """Likely heads, best first, within 50 degrees of each of `turns` quarter turns clockwise.
 
-    One head may come twice, turned differently: the face net decides which way up it is.
+    `least` is the lowest logit that counts. One head may come twice, turned differently: the face
+    net decides which way up it is.
     """
     found: list[tuple[float, Box]] = []
     for view, scale in _views(picture):
@@ -64,7 +66,7 @@ def find_heads(picture: Image, turns: Collection[int] = (0, 1, 2, 3)) -> Job[lis
             rows, columns = upright.shape[:2]
             (batch,) = yield Ask(Network.DETECTOR, upright[None])
             outputs, grid = batch[0], cells(rows, columns)
-            likely = np.flatnonzero(outputs[:, 0] > _LEAST_LOGIT)
+            likely = np.flatnonzero(outputs[:, 0] > least)
             for index in likely[np.argsort(-outputs[likely, 0])[:40]]:
                 (logit, dx, dy, grow, angle), (x, y, side) = outputs[index].tolist(), grid[index]
                 offset = complex(x + dx * side - (columns - 1) / 2, y + dy * side - (rows - 1) / 2)

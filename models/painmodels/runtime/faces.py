@@ -14,7 +14,7 @@ from painmodels.runtime.detector import find_heads
 
 _MOST_HEADS = 12
 _SMALLEST_SIDE = 24
-SURE = 0.8
+SURE = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +65,13 @@ def find_faces(
                 taken.append(face.box)
     # A head that was tried the wrong way up can pass for a covered one.
     return [f for f in faces if f.covered < 0.5 or not any(_within(f.box, b) for b in taken)]
+
+
+def still_a_head(picture: Image, box: Box) -> Job[bool]:
+    """The detector's second opinion on a box that only the face net has been following."""
+    middle = Box(39.5, 39.5, 50)
+    heads = yield from find_heads(crop(picture, box.scaled(1.6), 80), turns=(0,), least=-0.5)
+    return any(_within(head, middle) for head in heads)
 
 
 def _within(box: Box, head: Box) -> bool:

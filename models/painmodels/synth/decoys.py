@@ -44,7 +44,7 @@ def decoy_tiles(
     seen = crop(picture, view, _VIEW, cv2.BORDER_CONSTANT)
     seen = grey(seen) if rng.random() < 0.2 else seen
     kept: list[Box] = []
-    for proposed in run_alone(sessions.run, find_heads(seen))[:8]:
+    for proposed in run_alone(sessions.run, find_heads(seen, least=-0.7))[:8]:
         found = run_alone(sessions.run, read_face(seen, proposed, sessions.manifest.crop_size))
         centre = view.place(np.array([[found.box.x, found.box.y]]) / _VIEW - 0.5)[0]
         box = Box(

@@ -48,7 +48,7 @@ class FaceTask(nn.Module):
         return {
             "landmarks": 25 * (miss * ~truth.isnan()).mean(),
             "sight": 2 * _known_bce(sight, torch.stack([batch["present"], batch["covered"]], 1)),
-            "units": 8 * _unit_loss(units, batch),
+            "units": 12 * _unit_loss(units, batch),
             "level": 0.6 * _level_loss(self.levels(features), batch),
         }
 

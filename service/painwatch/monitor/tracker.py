@@ -8,7 +8,7 @@ import cv2
 from painmodels.runtime.arrays import Image
 from painmodels.runtime.batching import Job
 from painmodels.runtime.crop import Box
-from painmodels.runtime.faces import SURE, Face, find_faces, read_face
+from painmodels.runtime.faces import SURE, Face, find_faces, read_face, still_a_head
 from painwatch.monitor.options import Region
 from painwatch.monitor.reading import Status
 from painwatch.monitor.scene import Scene
@@ -18,6 +18,7 @@ _STILL_SCENE_SEARCH_EVERY = 1.0
 _FORGET_AFTER_GAP = 10.0
 _VISITOR_REMEMBERED = 60.0
 _STRANGER_ADOPTED_AFTER = 30.0
+_MOST_DOUBTS = 4
 _FOREGROUND = 1.6
 _SAME_LOOK = 11.0
 
@@ -49,6 +50,7 @@ class Tracker:
         self._last: tuple[float, Scene] | None = None
         self._searched: tuple[float, Scene, Status] | None = None
         self._surveyed = -math.inf
+        self._doubts = 0
 
     def follow(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
         """The patient's face, or the reason that there is none to score."""
@@ -97,6 +99,11 @@ class Tracker:
         """Whoever is seen beside the patient is known not to be the patient. Visitors stand."""
         if patient.seen - self._surveyed >= _SURVEY_EVERY:
             self._surveyed = patient.seen
+            # Without this, a pillow that once passed for a face could read "no pain" for ever.
+            confirmed = yield from still_a_head(picture, patient.box)
+            self._doubts = 0 if confirmed else self._doubts + 1
+            if self._doubts >= _MOST_DOUBTS:
+                self._patient, self._doubts = None, 0
             others = yield from self._faces(picture, (0,), besides=patient.box)
             self._note(
                 [_Person.of(f, patient.seen) for f in others if f.covered < 0.5], patient.seen
