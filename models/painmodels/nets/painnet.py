@@ -9,6 +9,7 @@ from painmodels.runtime.labels import ACTION_UNITS
 HIDDEN = 16
 CLASSES = 11
 SUPPORT_SETS = 5
+_SHARPNESS = 6.0
 
 
 def statistics(embeddings: Tensor, present: Tensor | None = None) -> Tensor:
@@ -49,6 +50,8 @@ class RelationNet(nn.Module):
     """N x M x 16 segment embeddings, to the expected VAS over five support sets."""
 
     supports: Tensor
+    prior: Tensor
+    """The log share of each score among the training videos, which support sets even out."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,22 +63,25 @@ class RelationNet(nn.Module):
             self.first.bias.copy_(torch.tensor([0.1, 1.1]))
             self.second.weight.fill_(-1)
         self.register_buffer("supports", torch.zeros(SUPPORT_SETS, CLASSES, 4 * HIDDEN))
+        self.register_buffer("prior", torch.zeros(CLASSES))
 
     def embed(self, embeddings: Tensor, present: Tensor | None = None) -> Tensor:
         video: Tensor = self.norm(statistics(embeddings, present))
         return video
 
     def relate(self, query: Tensor, supports: Tensor) -> Tensor:
-        """EucCos between a query and each class's video, as probabilities over the classes."""
+        """EucCos between a query and each class's video, as a score for each class."""
         euclid = ((query - supports).square().sum(-1) + 1e-6).sqrt()
         cosine = (functional.normalize(query, dim=-1) * functional.normalize(supports, dim=-1)).sum(
             -1
         )
         scores: Tensor = self.second(self.first(torch.stack([euclid, cosine], -1)).relu())
-        return scores[..., 0].softmax(-1)
+        return scores[..., 0]
 
     def expected(self, videos: Tensor) -> Tensor:
-        probabilities = self.relate(videos[:, None, None], self.supports).mean(1)
+        """The loss leaves the scores so flat that a plain mean would keep away from 0 and 10."""
+        scores = _SHARPNESS * self.relate(videos[:, None, None], self.supports) + self.prior
+        probabilities = scores.softmax(-1).mean(1)
         return (probabilities * torch.arange(CLASSES, device=videos.device)).sum(1)
 
     def forward(self, embeddings: Tensor) -> Tensor:

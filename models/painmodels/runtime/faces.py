@@ -59,7 +59,8 @@ def find_faces(
         if any(_within(box, other) for other in taken):
             continue
         face = yield from read_face(picture, box, size)
-        if face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken):
+        new = face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken)
+        if new and (yield from still_a_head(picture, face.box)):
             faces.append(face)
             if face.covered < 0.5:
                 taken.append(face.box)
@@ -68,7 +69,7 @@ def find_faces(
 
 
 def still_a_head(picture: Image, box: Box) -> Job[bool]:
-    """The detector's second opinion on a box that only the face net has been following."""
+    """The detector's second opinion on a box that the face net has moved."""
     middle = Box(39.5, 39.5, 50)
     heads = yield from find_heads(crop(picture, box.scaled(1.6), 80), turns=(0,), least=-0.5)
     return any(_within(head, middle) for head in heads)

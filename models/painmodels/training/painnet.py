@@ -37,7 +37,9 @@ class PainNetTask(nn.Module):
         supports, queries = videos[:, None, :CLASSES], videos[:, CLASSES:, None]
         truth = batch["vas"].reshape(_EPISODES_A_STEP, -1)[:, CLASSES:].flatten()
         return {
-            "bce": weighted_bce(self.net.relation.relate(queries, supports).flatten(0, 1), truth)
+            "bce": weighted_bce(
+                self.net.relation.relate(queries, supports).flatten(0, 1).softmax(1), truth
+            )
         }
 
 
@@ -67,6 +69,7 @@ def _choose_supports(net: PainNet, videos: Videos) -> None:
     """The five most typical videos of each score: one odd one would skew every estimate."""
     embedded = _embed(net, videos)
     for score, members in enumerate(_by_class(videos)):
+        net.relation.prior[score] = np.log(len(members) / len(embedded))
         group = embedded[members]
         typical = (group - group.median(0).values).norm(dim=1).argsort()
         net.relation.supports[:, score] = group[typical[torch.arange(SUPPORT_SETS) % len(group)]]

@@ -26,7 +26,7 @@ from painmodels.training.sequences import observe, resting_units, simulate
 
 Net = TypeVar("Net", bound=nn.Module)
 
-STEPS = {"detector": 5000, "face": 18000, "safepa": 11000, "painnet": 2000}
+STEPS = {"detector": 5000, "face": 18000, "safepa": 11000, "painnet": 2500}
 """The networks in the order that they must be trained, with the shipped bundle's steps."""
 
 
