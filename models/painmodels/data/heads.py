@@ -33,6 +33,8 @@ _MIRRORED = [
 ]  # fmt: skip
 _MOUTH_UNITS = [*range(UNIT["AU10"], UNIT["AU43"]), UNIT["smirk"]]
 
+_FRONTAL = 22
+
 Sample = dict[str, Array | float | int]
 
 
@@ -57,11 +59,17 @@ class Pools:
         portrait = np.isin(person, person[kind == WIDE])
         photos = np.flatnonzero(kind == PHOTO)
         rendered = np.flatnonzero(~np.isin(kind, NOT_RENDERED))
+        lips = shards.rows["landmarks"][:, [62, 66], 1]
+        toothy = (lips[:, 1] - lips[:, 0] > 0.035 * TILE) & (np.abs(shards.rows["yaw"]) < _FRONTAL)
         self._pools = {
+            "teeth": np.flatnonzero(toothy & (kind == PHOTO)),
             "rendered": np.repeat(rendered, np.where(kind[rendered] == GRIMACE, 2, 1)),
             PHOTO: np.repeat(photos, np.where(portrait[photos], 6, 1)),
             **{name: np.flatnonzero(kind == name) for name in (WIDE, BACK, SCENE, DECOY)},
         }
+
+    def has(self, pool: str) -> bool:
+        return len(self._pools.get(pool, ())) > 0
 
     def pick(self, pool: str, rng: Generator) -> Tile:
         tile = self._shards[rng.choice(self._pools[pool])]
@@ -72,7 +80,7 @@ class Pools:
         pool = rng.choice([DECOY, SCENE, BACK, "print", ""], p=[0.55, 0.2, 0.08, 0.05, 0.12])
         if pool == "print":
             picture = props.printed(self.pick(PHOTO, rng).picture, rng)
-        elif len(self._pools.get(pool, ())):
+        elif self.has(pool):
             picture = self.pick(pool, rng).picture
             if rng.random() < 0.5:
                 # In other and paler colours, or colour alone would give it away.
@@ -102,11 +110,17 @@ class Heads:
         box = shaken(Box.around(tile.landmarks), rng.normal(0, loose, 4).clip(-7, 7))
         picture, points = crop(tile.picture, box, self._size), box.relative(tile.landmarks)
         pixels = (points + 0.5) * self._size
+        units, level, present, covered = tile.units.copy(), tile.level, 1.0, 0.0
+        # The upper face alone must decide, or natural teeth and folds come to mean "no pain".
+        decided = tile.kind != PHOTO and level in (0, 2, 3) and abs(tile.yaw) < _FRONTAL
+        if not self._tracking and decided and self._pools.has("teeth") and rng.random() < 0.45:
+            donor = self._pools.pick("teeth", rng)
+            mouth = crop(donor.picture, Box.around(donor.landmarks), self._size)
+            picture, units[_MOUTH_UNITS] = props.with_mouth(picture, mouth, pixels, rng), np.nan
         if rng.random() < 0.06:
             props.glasses(picture, pixels, rng)
         if rng.random() < 0.06:
             props.cannula(picture, pixels, rng)
-        units, level, present, covered = tile.units.copy(), tile.level, 1.0, 0.0
         if rng.random() < (0.16 if self._tracking else 0.1):
             picture, hidden = props.cover(picture, pixels, rng)
             if hidden[props.MOUTH].mean() > 0.4:

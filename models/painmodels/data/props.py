@@ -35,6 +35,17 @@ def cannula(picture: Image, points: Array, rng: Generator) -> None:
     cv2.polylines(picture, [tube], False, colour, int(rng.integers(1, 4)), cv2.LINE_AA)
 
 
+def with_mouth(picture: Image, other: Image, points: Array, rng: Generator) -> Image:
+    """The same face from the cheeks up, and `other` below, in the same skin colour."""
+    size = len(picture)
+    seam = points[29, 1] + size * rng.uniform(-0.04, 0.1)
+    cheeks = np.s_[int(0.4 * size) : int(0.6 * size), size // 4 : -size // 4]
+    tint = (picture[cheeks].mean((0, 1)) + 1) / (other[cheeks].mean((0, 1)) + 1)
+    below = (0.5 + (np.arange(size) - seam) / (0.14 * size)).clip(0, 1)[:, None, None]
+    mixed: Image = (picture * (1 - below) + other * tint * below).clip(0, 255).astype(np.uint8)
+    return mixed
+
+
 def printed(picture: Image, rng: Generator) -> Image:
     """The face in two flat inks, as on a T-shirt or a poster. That is nobody to score."""
     grey = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (0, 0), rng.uniform(0.6, 2))

@@ -24,7 +24,7 @@ _LABELS = (
 )
 _TRAINED_ON = [
     "Faces rendered with known action units from portraits of adults; no patients",
-    "The same portraits untouched, taken as not in pain",
+    "The same portraits untouched, taken as not in pain but for 88 model-labelled grimaces",
     "For VAS, simulated episodes of rendered faces; no self-report",
 ]
 _LICENCES = [
@@ -40,6 +40,7 @@ _LICENCES = [
 ]
 _LIMITS = [
     "Not validated on patients: rendered and AI-generated faces are not patients",
+    "Misses some grimaces that look like a grin, and alarms on some faces that frown at rest",
     "Children are not covered",
     "People with facial palsy or under paralysing drugs may show nothing",
 ]

@@ -21,8 +21,8 @@ def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> T
     return (loss * ~truth.isnan() * weight).mean()
 
 
-def _unit_loss(logits: Tensor, batch: Batch) -> Tensor:
-    trust = torch.where(batch["photo"], 0.25, 1.0)[:, None]
+def _unit_loss(logits: Tensor, batch: Batch, photos: float = 0.25) -> Tensor:
+    trust = torch.where(batch["photo"], photos, 1.0)[:, None]
     return _known_bce(logits, batch["units"], trust * _UNIT_WEIGHTS.to(logits.device))
 
 
@@ -67,7 +67,7 @@ class SafepaTask(nn.Module):
         error = ((drawn - target) ** 2).mean((1, 2, 3))
         return {
             "level": _level_loss(self.net.levels(features), batch),
-            "units": 4 * _unit_loss(self.units(features), batch),
+            "units": 4 * _unit_loss(self.units(features), batch, photos=0),
             "upper": 5 * (error * given).sum() / given.sum().clamp(min=1),
             "sparsity": 0.005 * code.abs().mean(),
         }

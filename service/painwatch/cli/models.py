@@ -35,7 +35,7 @@ def synth(
     portraits: Annotated[list[Path], _folder("Photos of adults without pain; repeatable.")],
     fairface: Annotated[Path | None, _folder("FairFace, with its two CSV files.")] = None,
     scenes: Annotated[list[Path] | None, _folder("Photos without people; repeatable.")] = None,
-    faces: Annotated[int, typer.Option(min=0, help="Stills to render.")] = 130_000,
+    faces: Annotated[int, typer.Option(min=0, help="Stills to render.")] = 110_000,
     people: Annotated[int, typer.Option(min=0, help="People to render sequences of.")] = 400,
     seed: int = 0,
     clips: Annotated[
