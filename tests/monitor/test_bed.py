@@ -108,6 +108,17 @@ def test_a_face_is_scored_the_moment_it_comes_into_view(bed):
     assert bed.watch(grimace, 0.2)[0].level in PAIN
 
 
+def test_a_track_that_the_detector_no_longer_confirms_is_dropped(bed, monkeypatch):
+    def nothing(*_, **__):
+        yield from ()
+        return []
+
+    bed.watch(calm, 1)
+    monkeypatch.setattr("painmodels.runtime.faces.find_heads", nothing)
+    readings = bed.watch(calm, 8)
+    assert (readings[10].status, readings[-1].status) == ("ok", "no_face")
+
+
 def test_a_picture_is_frozen_only_after_some_seconds(bed):
     picture = calm()
     readings = bed.watch(lambda: picture, 10)
