@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator
 
 from painmodels.data.camera import noisy
 from painmodels.data.episodes import Grimace, Take, bout, frame_times, play, takes
@@ -97,7 +96,7 @@ def episodes(sessions: Sessions, folder: Path) -> Iterator[Result]:
 
 def quiet_hours(sessions: Sessions, folder: Path, hours: float) -> Iterator[Result]:
     ward = _Ward(sessions, folder)
-    rng: Generator = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     seconds = hours * 3600 / len(ward.takes)
     alarms = [
         len(ward.watch(take, frame_times(rng, seconds, 5), [], seed).alarms)

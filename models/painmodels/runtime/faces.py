@@ -29,6 +29,10 @@ class Face:
     def shows(self) -> bool:
         return self.present >= 0.5 and self.box.side >= _SMALLEST_SIDE
 
+    @property
+    def hidden(self) -> bool:
+        return self.covered >= 0.5
+
 
 def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
     """The face in or near `box`. It is cut again while its landmarks say that the crop is off."""
@@ -62,10 +66,10 @@ def find_faces(
         new = face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken)
         if new and (yield from still_a_head(picture, face.box)):
             faces.append(face)
-            if face.covered < 0.5:
+            if not face.hidden:
                 taken.append(face.box)
     # A head that was tried the wrong way up can pass for a covered one.
-    return [f for f in faces if f.covered < 0.5 or not any(_within(f.box, b) for b in taken)]
+    return [f for f in faces if not f.hidden or not any(_within(f.box, b) for b in taken)]
 
 
 def still_a_head(picture: Image, box: Box) -> Job[bool]:

@@ -59,7 +59,7 @@ class Tracker:
         if patient := self._patient:
             face = yield from read_face(picture, patient.box, self._size)
             unbroken = last is not None and last[0] == patient.seen
-            covered = face.shows and face.covered >= 0.5
+            covered = face.shows and face.hidden
             if face.shows and not covered and (unbroken or face.present >= SURE):
                 person = _Person.of(face, at)
                 if self._region.holds(face.box, picture) and not self._is_visitor(person, patient):
@@ -75,11 +75,11 @@ class Tracker:
             if at - when < _STILL_SCENE_SEARCH_EVERY and not scene.changed(then, by=10):
                 return status
         found = yield from self._faces(picture)
-        chosen = self._choose([face for face in found if face.covered < 0.5], at)
+        chosen = self._choose([face for face in found if not face.hidden], at)
         if chosen:
             self._surveyed = at
             return chosen
-        if covered or (found and all(face.covered >= 0.5 for face in found)):
+        if covered or (found and all(face.hidden for face in found)):
             status = Status.COVERED
         else:
             status = Status.UNCLEAR if found else Status.NO_FACE
@@ -105,9 +105,7 @@ class Tracker:
             if self._doubts >= _MOST_DOUBTS:
                 self._patient, self._doubts = None, 0
             others = yield from self._faces(picture, (0,), besides=patient.box)
-            self._note(
-                [_Person.of(f, patient.seen) for f in others if f.covered < 0.5], patient.seen
-            )
+            self._note([_Person.of(f, patient.seen) for f in others if not f.hidden], patient.seen)
 
     def _note(self, visitors: list[_Person], at: float) -> None:
         gone = [
