@@ -24,7 +24,7 @@ def _build() -> None:
 
     example = torch.zeros(1, _SIZE, _SIZE, 3, dtype=torch.uint8)
     _GRAPH.parent.mkdir(exist_ok=True)
-    _GRAPH.write_bytes(to_onnx(Safepa(PAPER, (_SIZE, _SIZE)), example, {}, half=False))
+    _GRAPH.write_bytes(to_onnx(Safepa(PAPER), example, {}, half=False))
 
 
 def frames_a_second(seconds: float) -> float:

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 import torch
 
+from painmodels.evaluation.findings import errors
 from painmodels.evaluation.statistics import auc, icc, macro_f1, rate, share
+from painmodels.experiments.painnet import centred_segments
 from painmodels.nets.backbones import PAPER
-from painmodels.nets.painnet import statistics, weighted_bce
+from painmodels.nets.painnet import Design, RelationNet, bce, statistics
 from painmodels.nets.safepa import Safepa
 from painmodels.synth.expressions import Expression, pspi, units
+from painmodels.training.heads import drawing_losses
 
 
 def test_the_statistical_layer_is_equation_2_and_ignores_padding():
@@ -22,13 +25,13 @@ def test_the_statistical_layer_is_equation_2_and_ignores_padding():
 
 def test_the_loss_is_equation_3():
     expected = -(math.log(0.5) + 2 * math.log(0.7) + 3 * math.log(0.8)) / 3
-    assert weighted_bce(torch.tensor([[0.5, 0.3, 0.2]]), torch.tensor([0])).item() == pytest.approx(
-        expected
-    )
+    assert bce(
+        torch.tensor([[0.5, 0.3, 0.2]]), torch.arange(3), torch.tensor([0])
+    ).item() == pytest.approx(expected)
 
 
 def test_safepa_takes_the_papers_backbone():
-    net = Safepa(PAPER, (150, 150)).eval()
+    net = Safepa(PAPER).eval()
     with torch.no_grad():
         levels = net(torch.zeros(1, 150, 150, 3, dtype=torch.uint8))
     assert (levels.shape, levels.sum().item()) == ((1, 4), pytest.approx(1))
@@ -61,3 +64,45 @@ def test_intervals_match_the_tables():
         (0.490, 0.943), abs=1e-3
     )
     assert rate("", "", 0, 1, 1)[0].interval == pytest.approx((0, 3.689), abs=1e-3)
+
+
+def test_centring_is_equation_1_and_segments_do_not_overlap():
+    segments = centred_segments(np.arange(35.0)[:, None] * [1, 0])
+    assert segments.shape == (2, 16, 2)
+    assert (segments[0, 0, 0], segments[1, 0, 0], segments[1, 15, 0]) == (-17, -1, 14)
+    assert centred_segments(np.array([[1.0], [3.0]]))[0, :, 0].tolist() == [-1] + [1] * 15
+
+
+def test_the_extra_statistics_ignore_padding():
+    values, present = torch.tensor([[[2.0], [-1.0], [99.0]]]), torch.tensor([[True, True, False]])
+    assert statistics(values, present, ("min", "max"))[0].tolist() == [-1, 2]
+
+
+def test_plain_bce_is_equation_4_and_weights_follow_scores_not_places():
+    given, truth = torch.tensor([[0.6, 0.4]]), torch.tensor([2])
+    assert bce(given, torch.tensor([2, 7]), truth, False).item() == pytest.approx(-math.log(0.6))
+    assert bce(given, torch.tensor([2, 7]), truth).item() == pytest.approx(-3.5 * math.log(0.6))
+
+
+@pytest.mark.parametrize(
+    ("comparison", "expected"),
+    [("euccos", [math.sqrt(2), 24 / 25]), ("subt", [1, 1]), ("mult", [12, 12])],
+)
+def test_the_comparison_layers(comparison, expected):
+    net = RelationNet(Design(comparison=comparison))
+    found = net.compare(torch.tensor([3.0, 4.0]), torch.tensor([4.0, 3.0]))
+    assert found.tolist() == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_autoencoders_loss_is_equation_5_over_the_pictures_that_have_a_target():
+    def grey_with_code(pictures):
+        return torch.full((2, 3, 24, 48), 0.5), torch.tensor([[2.0, -4.0]])
+
+    targets = torch.stack([torch.full((3, 48, 96), 51.0), torch.zeros(3, 48, 96)])
+    losses = drawing_losses(grey_with_code, torch.zeros(2, 8, 8, 3), targets)
+    assert [loss.item() for loss in losses.values()] == pytest.approx([0.3**2, 0.003])
+
+
+def test_mae_and_rmse():
+    found = errors(np.array([0, 5, 10]), np.array([1, 5, 6]))
+    assert (found["MAE"], found["RMSE"]) == pytest.approx((5 / 3, math.sqrt(17 / 3)))

@@ -146,7 +146,8 @@ def test_train_export_and_evaluate_from_the_shipped_weights(data, tmp_path):
         Sessions(bundle, "cpu").run(Network.SAFEPA, crops)[0], expected, atol=0.02
     )
 
-    result = run("evaluate", "--data", data, "--hours", 0.005, "--record", bundle=bundle.folder)
+    asked = ("--data", data, "--hours", 0.005, "--record", "--report", tmp_path / "report")
+    result = run("evaluate", *asked, bundle=bundle.folder)
     assert result.returncode == 0, result.stderr
     assert "Level macro F1" in {
         each.measure for each in Bundle.open(bundle.folder).manifest.results

@@ -1,5 +1,7 @@
 """Image networks that the face net and SAFEPA are built on."""
 
+from pathlib import Path
+
 import timm
 import torch
 from torch import Tensor, nn
@@ -11,9 +13,20 @@ PAPER = "inception_v3.tv_in1k"
 class Backbone(nn.Module):
     """Any timm network, up to its last feature map."""
 
-    def __init__(self, name: str, pretrained: bool) -> None:
+    def __init__(self, name: str, pretrained: bool | Path) -> None:
+        """`pretrained` takes ImageNet's weights from the hub, or from a folder of its files."""
         super().__init__()
-        self.net = timm.create_model(name, pretrained=pretrained, num_classes=0)
+        source = None
+        if isinstance(pretrained, Path):
+            if not (file := pretrained / "model.safetensors").is_file():
+                raise FileNotFoundError(f"{pretrained} must hold timm/{name}'s {file.name}")
+            source = {"file": str(file)}
+        try:
+            self.net = timm.create_model(
+                name, bool(pretrained), pretrained_cfg_overlay=source, num_classes=0
+            )
+        except RuntimeError as error:
+            raise ValueError(f"The network {name} cannot be made: {error}") from None
         if hasattr(self.net, "conv_head"):
             self.net.conv_head = nn.Identity()  # comes after pooling, so is never reached
         stem = next(layer for layer in self.net.modules() if isinstance(layer, nn.Conv2d))

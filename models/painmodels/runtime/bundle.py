@@ -11,6 +11,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 DEFAULT_BUNDLE = Path(__file__).parents[1] / "weights"
 MANIFEST = "manifest.json"
+FRAME_SIZE = 150
+"""The side to which a whole frame is squeezed, for a SAFEPA that takes one."""
+
+Variant = Literal["safepa", "feapas", "single"]
+Input = Literal["head_crop", "whole_frame"]
+Processor = Literal["cpu", "cuda"]
 
 
 class Network(StrEnum):
@@ -60,9 +66,13 @@ class Manifest(BaseModel):
     format: Literal[1] = 1
     name: str
     sha256: dict[Network, str] = Field(min_length=len(Network))
-    input: Literal["head_crop"] = "head_crop"
+    tuned: dict[Processor, dict[Network, str]] = Field(
+        {}, description="The SHA-256 of each `NETWORK.PROCESSOR.onnx`, a faster copy for it"
+    )
+    input: Input = Field("head_crop", description="What SAFEPA is shown")
     crop_size: int = Field(gt=0, le=1024)
     backbone: str
+    variant: Variant = "safepa"
     window: Window
     labels: str
     trained_on: list[str]
@@ -75,6 +85,10 @@ class Manifest(BaseModel):
         """Changes whenever any weight does."""
         weights = "".join(self.sha256[network] for network in Network)
         return f"{self.name}-{hashlib.sha256(weights.encode()).hexdigest()[:8]}"
+
+    @property
+    def safepa_size(self) -> int:
+        return self.crop_size if self.input == "head_crop" else FRAME_SIZE
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
@@ -95,10 +109,13 @@ class Bundle:
             where = ".".join(map(str, first["loc"])) or "file"
             raise BundleError(f"{path} is not a bundle manifest: {where}: {first['msg']}") from None
 
-    def graph(self, network: Network) -> bytes:
-        path = self.folder / network.file
+    def graph(self, network: Network, processor: Processor | None = None) -> bytes:
+        """The copy that is tuned for `processor`, where there is one."""
+        path, digest = self.folder / network.file, self.manifest.sha256[network]
+        if processor and network in (tuned := self.manifest.tuned.get(processor, {})):
+            path, digest = path.with_suffix(f".{processor}.onnx"), tuned[network]
         content = _read(path)
-        if hashlib.sha256(content).hexdigest() != self.manifest.sha256[network]:
+        if hashlib.sha256(content).hexdigest() != digest:
             raise BundleError(f"{path} is corrupt: its SHA-256 is not the one in {MANIFEST}")
         return content
 

@@ -74,3 +74,8 @@ def crop(picture: Image, box: Box, size: int, border: int = cv2.BORDER_REPLICATE
         borderMode=border,
     )
     return cut if fine == size else cv2.resize(cut, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def squeezed(picture: Image, size: int) -> Image:
+    """The whole picture as a square."""
+    return cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA)

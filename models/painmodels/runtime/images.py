@@ -35,12 +35,18 @@ def check_pixels(columns: int, rows: int) -> None:
         raise BadImageError("too_large", message)
 
 
-def decode(data: bytes) -> Image:
+def shrunk(picture: Image, longest: int) -> Image:
+    if (by := longest / max(picture.shape[:2])) >= 1:
+        return picture
+    return cv2.resize(picture, None, fx=by, fy=by, interpolation=cv2.INTER_AREA)
+
+
+def decode(data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP")) -> Image:
     """A JPEG, PNG or WebP of any colour model and depth, turned as its EXIF says."""
     check_bytes(len(data))
-    head = io.BytesIO(data if data.startswith(b"RIFF") else data[:_MAX_HEADER])
+    head = io.BytesIO(data[:_MAX_HEADER] if data.startswith((b"\xff\xd8", b"\x89PNG")) else data)
     try:
-        header = PIL.Image.open(head, formats=("JPEG", "PNG", "WEBP"))
+        header = PIL.Image.open(head, formats=formats)
     except (OSError, ValueError) as error:
         message = "not a JPEG, PNG or WebP image, or one with a truncated or damaged header"
         raise BadImageError("bad_image", message) from error

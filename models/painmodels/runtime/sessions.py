@@ -36,8 +36,8 @@ class Sessions:
         self.device: Device = "cuda" if on_gpu else "cpu"
         self._sessions = {n: on_gpu.get(n) or _load(bundle, n, cuda=False) for n in Network}
         self._inputs = {n: session.get_inputs()[0].name for n, session in self._sessions.items()}
-        size = self.manifest.crop_size
-        for network in (Network.FACE, Network.SAFEPA):
+        sizes = {Network.FACE: self.manifest.crop_size, Network.SAFEPA: self.manifest.safepa_size}
+        for network, size in sizes.items():
             if self._sessions[network].get_inputs()[0].shape[1:] != [size, size, 3]:
                 raise BundleError(f"{bundle.folder / network.file} does not take {size} px crops")
             for count in _GPU_BATCHES if on_gpu else ():
@@ -63,7 +63,7 @@ def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.Inference
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})] if cuda else []
-    graph = bundle.graph(network)
+    graph = bundle.graph(network, "cuda" if cuda else "cpu")
     try:
         return onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
     except Exception as error:

@@ -1,7 +1,7 @@
 """Fills a data folder, a shard at a time. Run again, it makes only the shards that are missing.
 
 landmarks.npz            the teacher's landmarks on every photo
-train/, held_out/        tiles: photos-N, surroundings, grimaces, decoys-SEED, faces-SEED-N
+train/, held_out/        tiles: photos-N, older, surroundings, grimaces, decoys-SEED, faces-SEED-N
 train/takes/, held_out/takes/   key frames that sequences are played from
 """
 
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 from rich.progress import track
 
@@ -19,6 +18,7 @@ from painmodels.data.shards import WIDE, Tile, write_shard
 from painmodels.runtime.arrays import Array
 from painmodels.runtime.bundle import Bundle
 from painmodels.runtime.crop import Box
+from painmodels.runtime.images import shrunk
 from painmodels.runtime.sessions import Sessions
 from painmodels.synth import photos as sources
 from painmodels.synth.clips import render_clips
@@ -32,6 +32,8 @@ from painmodels.synth.takes import take_tiles
 _PHOTOS_A_SHARD = 2000
 _VISITS_A_SHARD = 200
 _TAKES_A_SHARD = 50
+# Wards are old and FairFace is young, and it is lined faces that are mistaken for pain.
+_OLDER_AGAIN = {"60-69": 2, "more than 70": 6}
 _HELD_OUT_FACES = 6000
 _HELD_OUT_TAKES = 150
 
@@ -74,10 +76,8 @@ def _decoys(
 ) -> Iterator[Tile]:
     rng = np.random.default_rng(seed)
     for path in (path for folder in scenes for path in sources.pictures(folder)):
-        picture = Photo(path, "scene", held_out=False).read()
+        picture = shrunk(sources.read(path), 800)
         views = 1 if max(picture.shape) < 600 else 8
-        if (shrink := 800 / max(picture.shape)) < 1:
-            picture = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
         yield from scene_tiles("scene", picture, None, rng, views)
         for _ in range(views):
             yield from decoy_tiles(sessions, "scene", picture, None, rng)
@@ -133,6 +133,8 @@ def build(
         if not held_out:
             decoys = _decoys(Sessions(bundle), photos, ingredients.scenes, seed)
             jobs[folder / split / f"decoys-{seed}.npy"] = decoys
+            older = [each for each in photos for _ in range(_OLDER_AGAIN.get(each[0].age, 0))]
+            jobs[folder / split / "older.npy"] = (photo_tile(*each) for each in older)
             jobs[folder / split / "grimaces.npy"] = _grimaces(studio, labelled)
         visits = -(-(min(faces, _HELD_OUT_FACES) if held_out else faces) // EXPRESSIONS_A_VISIT)
         for n, count in enumerate(_portions(visits, _VISITS_A_SHARD)):

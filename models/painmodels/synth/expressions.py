@@ -147,12 +147,14 @@ _KINDS: dict[str, tuple[float, Callable[[Generator], Array]]] = {
 
 
 _ASIDES = [UNIT[u] for u in ("AU1", "AU2", "AU5", "AU14", "AU15", "AU18", "AU24", "AU28", "smirk")]
+# Wide lids and pressed lips are drawn more often, as most expressions rule them out.
+_ASIDE_SHARES = (0.08, 0.08, 0.25, 0.08, 0.08, 0.08, 0.18, 0.08, 0.1)
 
 
 def with_asides(expression: Expression, rng: Generator) -> Expression:
     """Adds units that have no bearing on pain, and that would otherwise be too rare to learn."""
     vector = expression.units.copy()
-    added = rng.uniform(0.35, 1, len(_ASIDES)) * (rng.random(len(_ASIDES)) < 0.08)
+    added = rng.uniform(0.35, 1, len(_ASIDES)) * (rng.random(len(_ASIDES)) < _ASIDE_SHARES)
     vector[_ASIDES] = np.maximum(vector[_ASIDES], added)
     # Lids cannot be wide and narrow at once, nor lips pressed and apart.
     vector[UNIT["AU5"]] *= vector[[UNIT["AU7"], UNIT["AU43"]]].max() < 0.25

@@ -12,24 +12,24 @@ TEETH_GAP = 0.7
 """Lips further apart than this, in centimetres, show the photo's own teeth."""
 
 _MOVES = {
-    "AU1": {"browInnerUp": 0.7, "browOblique": 0.6},
-    "AU2": {"browOuterUp": 1.0},
+    "AU1": {"browInnerUp": 0.85, "browOblique": 0.9},
+    "AU2": {"browOuterUp": 1.3},
     "AU4": {"browDown": 1.0, "browKnit": 1.1},
-    "AU5": {"eyeWide": 0.9},
+    "AU5": {"eyeWide": 1.3},
     "AU6": {"cheekSquint": 0.8, "cheekRaiser": 0.6, "eyeSqueeze": 0.45},
     "AU7": {"eyeSquint": 0.7, "eyeSqueeze": 0.3},
     "AU9": {"noseSneer": 0.9, "mouthUpperUp": -0.4},
     "AU10": {"mouthUpperUp": 0.65, "noseSneer": 0.1},
     "AU12": {"mouthSmile": 0.75, "mouthStretch": 0.3},
-    "AU14": {"mouthDimple": 0.9},
+    "AU14": {"mouthDimple": 1.2},
     "AU15": {"mouthFrown": 1.4},
     "AU17": {"mouthShrugLower": 0.6, "mouthShrugUpper": 0.7},
     "AU18": {"mouthPucker": 0.9, "mouthFunnel": 0.1},
     "AU20": {"mouthStretch": 1.2, "mouthDimple": 0.2},
-    "AU24": {"mouthPress": 1.0, "mouthRollLower": 0.15, "mouthRollUpper": 0.15},
+    "AU24": {"mouthPress": 1.6, "mouthRollLower": 0.35, "mouthRollUpper": 0.3},
     "AU25": {"mouthLowerDown": 0.9, "jawOpen": 0.03},
     "AU26": {"jawOpen": 0.8},
-    "AU28": {"mouthRollLower": 0.8, "mouthRollUpper": 0.8},
+    "AU28": {"mouthRollLower": 1.05, "mouthRollUpper": 1.05},
 }
 _TABLE = np.array([[_MOVES.get(u, {}).get(s, 0) for s in SHAPES] for u in ACTION_UNITS])
 
@@ -44,7 +44,8 @@ class Muscles:
         self._table[UNIT["AU4"], SHAPE["browOblique"]] = rng.uniform(-0.2, 0.6)
         side = np.tanh(rig.neutral[:, :1] / 2) * rng.choice([-1, 1])
         self._lopsided = (1 + abs(rng.normal(0, 0.12)) * side).astype(np.float32)
-        self._smirk = rig.shapes[SHAPE["mouthSmile"]] * (0.35 + 0.35 * side).astype(np.float32)
+        corner = 1.1 * rig.shapes[SHAPE["mouthSmile"]] + 0.7 * rig.shapes[SHAPE["mouthDimple"]]
+        self._smirk = corner * (0.45 + 0.55 * side).astype(np.float32)
         self._eyes = rig.part == Part.EYE
         self._open = eye_gap(head.vertices[rig.landmarks])
         self.shows_teeth = lip_gap(head.vertices[rig.landmarks]) > TEETH_GAP
@@ -71,7 +72,7 @@ class Muscles:
             vertices -= lift * np.float32(parted / lip_gap(lift[rig.landmarks]))
 
         au5, au6, au7, au43 = (units[UNIT[f"AU{n}"]] for n in (5, 6, 7, 43))
-        wanted = (self._open + 0.3 * au5) * (1 - 0.25 * au6) * (1 - 0.7 * au7) * (1 - 1.08 * au43)
+        wanted = (self._open + 0.55 * au5) * (1 - 0.25 * au6) * (1 - 0.7 * au7) * (1 - 1.08 * au43)
         closing = (wanted - eye_gap(vertices[rig.landmarks])) / eye_gap(head.blink[rig.landmarks])
-        lowered = float(np.clip(closing, -0.3, 1.3))
+        lowered = float(np.clip(closing, -0.6, 1.3))
         return vertices + np.float32(lowered) * head.blink, max(lowered, 0)

@@ -1,6 +1,5 @@
 """The photos that faces are rendered from: adults who are taken to be free of pain."""
 
-import csv
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import cv2
 import numpy as np
 from rich.progress import track
 
+from painmodels.datasets import tables
 from painmodels.runtime.arrays import Array, Image
 
 _ADULTS = {"20-29", "30-39", "40-49", "50-59", "60-69", "more than 70"}
@@ -25,11 +25,19 @@ class Photo:
     groups: tuple[str, ...] = ()
     """Age, sex and ethnic group, where the source gives them."""
 
+    @property
+    def age(self) -> str:
+        return self.groups[0].lower() if self.groups else ""
+
     def read(self) -> Image:
-        picture = cv2.imread(str(self.path))
-        if picture is None:
-            raise ValueError(f"{self.path} is not a readable image")
-        return picture
+        return read(self.path)
+
+
+def read(path: Path) -> Image:
+    picture = cv2.imread(str(path))
+    if picture is None:
+        raise ValueError(f"{path} is not a readable image")
+    return picture
 
 
 def pictures(folder: Path) -> list[Path]:
@@ -52,17 +60,10 @@ def fairface(folder: Path, split: str) -> Iterator[Photo]:
     images = next((p.parent.resolve() for p in folder.glob(f"**/{split}") if p.is_dir()), None)
     if images is None:
         raise FileNotFoundError(f"{folder} holds no folder '{split}' of FairFace images")
-    with table.open(newline="", encoding="utf-8-sig") as lines:
-        rows = csv.DictReader(lines, restval="")
-        if not set(_FAIRFACE_COLUMNS) <= set(rows.fieldnames or ()):
-            raise ValueError(
-                f"{table} must start with FairFace's own comma-separated header: "
-                + ",".join(_FAIRFACE_COLUMNS)
-            )
-        for row in rows:
-            file, *groups = (row[column].strip() for column in _FAIRFACE_COLUMNS)
-            if groups[0].lower() in _ADULTS:
-                yield Photo(images / file, file, split == "val", tuple(groups))
+    for _, row in tables.rows(table, *([column] for column in _FAIRFACE_COLUMNS)):
+        file, *groups = (row[column] for column in _FAIRFACE_COLUMNS)
+        if groups[0].lower() in _ADULTS:
+            yield Photo(images / file, file, split == "val", tuple(groups))
 
 
 def label(photos: Sequence[Photo], teacher_folder: Path, cache: Path) -> list[tuple[Photo, Array]]:

@@ -18,7 +18,7 @@ from painmodels.synth.photos import Photo
 from painmodels.synth.rig import SHAPE, Rig
 from painmodels.synth.wrinkles import real_folds
 
-_OLDER = {"50-59", "60-69", "more than 70"}
+_AGE_WEIGHTS = {"50-59": 2.0, "60-69": 3.0, "more than 70": 5.0}
 _PORTRAIT_WEIGHT = 0.07
 _MOST_DONORS = 400
 _SHARP = 0.24
@@ -49,14 +49,14 @@ class Studio:
     ) -> Iterator[tuple[str, Actor]]:
         """Endless people whose photos render well. Older faces and portraits come up more."""
         crowd = np.array([bool(photo.groups) for photo, _ in photos])
-        weights = np.array([2.0 if _OLDER & set(photo.groups) else 1.0 for photo, _ in photos])
+        weights = np.array([_AGE_WEIGHTS.get(photo.age, 1.0) for photo, _ in photos])
         if crowd.any() and not crowd.all():
             weights[~crowd] *= _PORTRAIT_WEIGHT * weights[crowd].sum() / weights[~crowd].sum()
         refused = 0
         while (refused := refused + 1) < 200:
             index = rng.choice(len(photos), p=weights / weights.sum())
             photo, landmarks = photos[index]
-            if photo.groups and _sharpness(photo, landmarks) < _SHARP:
+            if photo.groups and not _can_show(photo, landmarks):
                 continue
             head = Head.fit(self._rig, photo.read(), landmarks)
             points = head.vertices[self._rig.landmarks]
@@ -74,8 +74,13 @@ class Studio:
         raise ValueError("No photo renders well: give sharp ones, with open eyes and a shut mouth")
 
 
-def _sharpness(photo: Photo, landmarks: Array) -> float:
-    """On a blurred photo the drawn folds would be the only sharp thing, and give pain away."""
+def _can_show(photo: Photo, landmarks: Array) -> bool:
+    """Whether a render of this photo would show what its label says.
+
+    On a blurred one the drawn folds would be the only sharp thing, and give pain away. Behind
+    sunglasses or in a hat's shadow the eyes and brows would move unseen.
+    """
     middle = crop(photo.read(), Box.around(landmarks[:, :2]).scaled(0.7), 80)
-    grey = cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY)
-    return float(cv2.Laplacian(grey, cv2.CV_32F).std() / (grey.astype(np.float32).std() + 5))
+    grey = cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    sharp = cv2.Laplacian(grey, cv2.CV_32F).std() / (grey.std() + 5) >= _SHARP
+    return bool(sharp and np.median(grey[14:32, 10:70]) > 0.38 * np.median(grey[40:56, 10:70]))

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from painmodels.nets.backbones import planes
+from painmodels.nets.backbones import planes, standardised
 from painmodels.nets.face import HIDDEN, FaceNet
-from painmodels.nets.safepa import DENSE, DRAWN, Safepa
+from painmodels.nets.safepa import DENSE, DRAWN, Safepa, SparseAutoencoder
 from painmodels.runtime.labels import ACTION_UNITS, LEVELS, UNIT
 from painmodels.training.loop import Batch
 
@@ -26,7 +26,7 @@ def _unit_loss(logits: Tensor, batch: Batch, photos: float = 0.25) -> Tensor:
     return _known_bce(logits, batch["units"], trust * _UNIT_WEIGHTS.to(logits.device))
 
 
-def _level_loss(logits: Tensor, batch: Batch) -> Tensor:
+def level_loss(logits: Tensor, batch: Batch) -> Tensor:
     loss = functional.cross_entropy(logits, batch["level"], ignore_index=-1, reduction="none")
     # A few of the photos that are taken as free of pain do show a grimace. Their loss is bounded
     # (Zhang and Sabuncu's generalised cross-entropy), so they cannot teach that real means none.
@@ -49,8 +49,20 @@ class FaceTask(nn.Module):
             "landmarks": 25 * (miss * ~truth.isnan()).mean(),
             "sight": 2 * _known_bce(sight, torch.stack([batch["present"], batch["covered"]], 1)),
             "units": 12 * _unit_loss(units, batch),
-            "level": 0.6 * _level_loss(self.levels(features), batch),
+            "level": 0.6 * level_loss(self.levels(features), batch),
         }
+
+
+def drawing_losses(net: SparseAutoencoder, pictures: Tensor, upper: Tensor) -> dict[str, Tensor]:
+    """Equation 5 and the sparsity penalty. `upper` is in planes, and black where there is none."""
+    drawn, code = net(standardised(planes(pictures)))
+    target = functional.adaptive_avg_pool2d(upper / 255, DRAWN)
+    given = target.flatten(1).any(1)
+    error = ((drawn - target) ** 2).mean((1, 2, 3))
+    return {
+        "upper": (error * given).sum() / given.sum().clamp(min=1),
+        "sparsity": 0.001 * code.abs().mean(),
+    }
 
 
 class SafepaTask(nn.Module):
@@ -61,13 +73,10 @@ class SafepaTask(nn.Module):
         self.net, self.units = net, nn.Linear(DENSE, len(ACTION_UNITS))
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        features, drawn, code = self.net.features(batch["picture"])
-        target = functional.adaptive_avg_pool2d(planes(batch["upper"]) / 255, DRAWN)
-        given = target.flatten(1).any(1)
-        error = ((drawn - target) ** 2).mean((1, 2, 3))
+        features = self.net.features(batch["picture"])
+        drawing = drawing_losses(self.net.autoencoder, batch["picture"], planes(batch["upper"]))
         return {
-            "level": _level_loss(self.net.levels(features), batch),
+            "level": level_loss(self.net.levels(features), batch),
             "units": 4 * _unit_loss(self.units(features), batch, photos=0),
-            "upper": 5 * (error * given).sum() / given.sum().clamp(min=1),
-            "sparsity": 0.005 * code.abs().mean(),
+            **{name: 5 * loss for name, loss in drawing.items()},
         }

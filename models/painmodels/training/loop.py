@@ -1,20 +1,27 @@
 """One training loop for every network: seeded, on CUDA where there is one, and resumable."""
 
+import copy
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import torch
 from numpy.random import Generator
+from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
 
 from painmodels.runtime.arrays import Array
 
 Batch = dict[str, Tensor]
+Optimiser = Literal["adamw", "adam", "sgd", "rmsprop"]
+"""Ours is AdamW on a schedule. The papers' three keep one rate."""
+
+console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 _SAVE_EVERY = 60.0
 
 
@@ -26,33 +33,46 @@ class Run:
     seed: int = 0
     decay: float = 0.03
     clip: float = 2.0
+    optimiser: Optimiser = "adamw"
 
 
-def fit(task: nn.Module, batch: Callable[[Generator], dict[str, Array]], run: Run) -> None:
+@dataclass(frozen=True)
+class Validation:
+    """Training ends with the weights that had the least error."""
+
+    error: Callable[[], float]
+    every: int
+
+
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def fit(
+    task: nn.Module,
+    batch: Callable[[Generator], dict[str, Array]],
+    run: Run,
+    validation: Validation | None = None,
+) -> None:
     """Trains `task`, which turns a batch into named losses, going on from the checkpoint."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     task.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    groups = [
-        {"params": [p for p in task.parameters() if (p.ndim > 1) == decays], "weight_decay": decay}
-        for decays, decay in ((True, run.decay), (False, 0.0))
-    ]
-    optimiser = torch.optim.AdamW(groups, run.rate, betas=(0.9, 0.99), fused=True)
-    start = 0
+    optimiser = _optimiser(task, run)
+    state: dict[str, Any] = {"step": 0, "error": math.inf, "best": None}
     if run.checkpoint.exists():
-        saved = torch.load(run.checkpoint, map_location=device)
-        task.load_state_dict(saved["task"])
-        optimiser.load_state_dict(saved["optimiser"])
-        start = saved["step"]
+        state |= torch.load(run.checkpoint, map_location=device)
+        task.load_state_dict(state.pop("task"))
+        optimiser.load_state_dict(state.pop("optimiser"))
 
     recent: list[dict[str, float]] = []
     saved_at = time.monotonic()
-    with Progress() as progress:
-        bar = progress.add_task(run.checkpoint.stem, total=run.steps, completed=start)
-        for step in range(start + 1, run.steps + 1):
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(run.checkpoint.stem, total=run.steps, completed=state["step"])
+        for step in range(state["step"] + 1, run.steps + 1):
             torch.manual_seed(run.seed * 1_000_003 + step)
             arrays = batch(np.random.default_rng([run.seed, step]))
             losses = task({name: torch.from_numpy(a).to(device) for name, a in arrays.items()})
-            for group in optimiser.param_groups:
+            for group in optimiser.param_groups if run.optimiser == "adamw" else ():
                 group["lr"] = run.rate * _schedule(step, run.steps)
             optimiser.zero_grad()
             torch.autograd.backward(list(losses.values()))
@@ -60,12 +80,18 @@ def fit(task: nn.Module, batch: Callable[[Generator], dict[str, Array]], run: Ru
             optimiser.step()
             recent.append({name: loss.item() for name, loss in losses.items()})
             progress.advance(bar)
+            if validation and (step % validation.every == 0 or step == run.steps):
+                if (error := validation.error()) < state["error"]:
+                    state |= {"error": error, "best": copy.deepcopy(task.state_dict())}
+                task.train()
             if step == run.steps or time.monotonic() - saved_at > _SAVE_EVERY:
-                state = {"task": task.state_dict(), "optimiser": optimiser.state_dict()}
-                save(run.checkpoint, {**state, "step": step})
+                weights = {"task": task.state_dict(), "optimiser": optimiser.state_dict()}
+                save(run.checkpoint, state | weights | {"step": step})
                 means = (f"{name} {np.mean([r[name] for r in recent]):.4f}" for name in losses)
-                progress.console.print(f"step {step}: {', '.join(means)}", soft_wrap=True)
+                console.print(f"{run.checkpoint.stem}, step {step}: {', '.join(means)}")
                 recent, saved_at = [], time.monotonic()
+    if state["best"]:
+        task.load_state_dict(state["best"])
     task.cpu().eval()
 
 
@@ -81,6 +107,22 @@ def trained(checkpoint: Path) -> dict[str, Tensor]:
         raise FileNotFoundError(f"{checkpoint} is missing: run `painwatch train` first")
     task = torch.load(checkpoint, map_location="cpu")["task"]
     return {name[4:]: value for name, value in task.items() if name.startswith("net.")}
+
+
+def _optimiser(task: nn.Module, run: Run) -> torch.optim.Optimizer:
+    weights = list(task.parameters())
+    match run.optimiser:
+        case "adam":
+            return torch.optim.Adam(weights, run.rate, fused=True)
+        case "sgd":
+            return torch.optim.SGD(weights, run.rate, momentum=0.9)
+        case "rmsprop":
+            return torch.optim.RMSprop(weights, run.rate, alpha=0.9)
+    groups = [
+        {"params": [each for each in weights if (each.ndim > 1) == decays], "weight_decay": decay}
+        for decays, decay in ((True, run.decay), (False, 0.0))
+    ]
+    return torch.optim.AdamW(groups, run.rate, betas=(0.9, 0.99), fused=True)
 
 
 def _schedule(step: int, steps: int) -> float:

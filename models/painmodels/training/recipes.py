@@ -6,21 +6,22 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import rich
 import torch
 from torch import nn
 
 from painmodels.data.heads import Heads
 from painmodels.data.scenes import Scenes
 from painmodels.data.shards import Shards
+from painmodels.nets.backbones import PAPER
 from painmodels.nets.detector import Detector
 from painmodels.nets.face import SIZE, FaceNet
 from painmodels.nets.safepa import Safepa
 from painmodels.runtime.bundle import Bundle, Network, Window
 from painmodels.training.detector import DetectorTask, from_blazeface
+from painmodels.training.distil import DistilTask, write_part
 from painmodels.training.graphs import load_weights
 from painmodels.training.heads import FaceTask, SafepaTask
-from painmodels.training.loop import Run, fit, save, trained
+from painmodels.training.loop import Run, console, fit, save, trained
 from painmodels.training.painnet import train_painnet
 from painmodels.training.sequences import observe, resting_units, simulate
 
@@ -31,6 +32,7 @@ STEPS = {"detector": 5000, "face": 18000, "safepa": 1900, "painnet": 2500}
 
 SAFEPA's run is short on purpose: a long one fits the renders better and natural grimaces worse.
 """
+_PAPER_STEPS = 3400
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,17 @@ class Recipes:
         heads = Heads(Shards(self.data / "train"), SIZE, tracking=False)
         fit(SafepaTask(net), partial(heads.batch, count=64), self._run("safepa", 1e-3))
 
+    def _paper(self) -> None:
+        """Writes `paper.safetensors`, the part that `bundle build paper` puts onto InceptionV3."""
+        teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
+        task = DistilTask(Safepa(PAPER, pretrained=True), *teachers)
+        heads = partial(Heads(Shards(self.data / "train"), SIZE, tracking=False).batch, count=32)
+        steps = self.steps or _PAPER_STEPS
+        fit(task, heads, Run(self.folder / "paper-whole.pt", steps, 1e-3, self.seed))
+        task.with_upper = True
+        fit(task, heads, Run(self.folder / "paper.pt", steps // 30 + 1, 5e-5, self.seed + 1))
+        write_part(task.net.state_dict(), self.folder / "paper.safetensors")
+
     def _painnet(self) -> None:
         """Always from scratch: it must fit what this very face net reports."""
         rng, shards = np.random.default_rng(self.seed), Shards(self.data / "train" / "takes")
@@ -101,6 +114,6 @@ class Recipes:
         validation = simulate(seen[:aside], window, 30 * aside, rng)
         run = Run(self.folder / "painnet.pt", steps, 0.005, self.seed, decay=0, clip=1)
         net, error = train_painnet(videos, validation, run)
-        rich.print(f"PainNet's mean error on {len(validation.vas)} validation videos: {error:.2f}")
+        console.print(f"PainNet's mean error on {30 * aside} validation videos: {error:.2f}")
         weights = {f"net.{name}": value for name, value in net.state_dict().items()}
         save(run.checkpoint, {"task": weights, "window": window.model_dump()})

@@ -17,6 +17,7 @@ from painmodels.runtime.arrays import Array
 from painmodels.runtime.bundle import Window
 from painmodels.runtime.crop import Box, crop
 from painmodels.runtime.vas import Segments
+from painmodels.training.painnet import Videos
 
 _LOOKS = 2
 
@@ -51,18 +52,10 @@ def resting_units(seen: list[Seen]) -> list[float]:
     return [round(float(unit), 4) for unit in np.median(at_rest, axis=0)]
 
 
-@dataclass(frozen=True)
-class Videos:
-    segments: Array
-    present: Array
-    vas: Array
-
-
 def simulate(seen: list[Seen], window: Window, count: int, rng: Generator) -> Videos:
     """Windows as a bed's monitor would hold them. Each is labelled with its peak simulated pain."""
     length = window.steps / window.rate
-    shape = (count, window.segments, window.steps, len(window.resting_units))
-    videos = Videos(np.zeros(shape, np.float32), np.zeros(shape[:2], bool), np.zeros(count, int))
+    videos, peaks = [], []
     for index in range(count):
         person, segments = seen[index % len(seen)], Segments(window)
         kept = min(int(rng.integers(window.least_segments, 2 * window.segments)), window.segments)
@@ -72,10 +65,9 @@ def simulate(seen: list[Seen], window: Window, count: int, rng: Generator) -> Vi
         times = frame_times(rng, kept * length + 0.9, rng.choice([5, 8, 12, 20, 30]))
         vas = 0 if rng.random() < 0.3 else int(rng.integers(1, 11))
         made, pain = _watch(person, segments, times, rng, vas, kept * length)
-        made = made[:kept]
-        videos.segments[index, : len(made)], videos.present[index, : len(made)] = made, True
-        videos.vas[index] = round(pain[times < times[0] + len(made) * length - 0.1].max())
-    return videos
+        videos.append(np.stack(made[:kept]))
+        peaks.append(round(pain[times < times[0] + len(videos[-1]) * length - 0.1].max()))
+    return Videos(videos, np.array(peaks))
 
 
 def _watch(

@@ -2,7 +2,7 @@
 
 import typer
 
-from painwatch.cli import analyze, camera, demo, models, serve, token
+from painwatch.cli import analyze, camera, demo, evaluate, making, serve, token
 
 app = typer.Typer(
     help="An open bedside pain monitor. Settings come from PAINWATCH_ environment variables.",
@@ -13,5 +13,6 @@ app = typer.Typer(
 for command in (serve.serve, demo.demo, camera.camera, analyze.analyze):
     app.command()(command)
 app.add_typer(token.app, name="token")
-for step in (models.synth, models.train, models.export, models.evaluate):
+for step in (making.synth, making.layout, making.train, making.export, evaluate.evaluate):
     app.command(rich_help_panel="Making models")(step)
+app.add_typer(making.bundle_app, name="bundle", rich_help_panel="Making models")

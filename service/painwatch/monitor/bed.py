@@ -12,8 +12,8 @@ import numpy as np
 
 from painmodels.runtime.arrays import Array, Image
 from painmodels.runtime.batching import Ask, Job
-from painmodels.runtime.bundle import Manifest, Network
-from painmodels.runtime.crop import crop
+from painmodels.runtime.bundle import FRAME_SIZE, Manifest, Network
+from painmodels.runtime.crop import crop, squeezed
 from painmodels.runtime.faces import Face
 from painmodels.runtime.labels import Level
 from painmodels.runtime.vas import RollingVas
@@ -47,7 +47,7 @@ class Sighting:
 
 class BedMonitor:
     def __init__(self, manifest: Manifest, options: BedOptions | None = None) -> None:
-        self._size = manifest.crop_size
+        self._size, self._whole = manifest.crop_size, manifest.input == "whole_frame"
         self._vas = RollingVas(manifest.window)
         self._scene: Scene | None = None
         self._resting: RestingFace | None = None
@@ -71,7 +71,8 @@ class BedMonitor:
             status = Status.DARK if scene.dim and face is not Status.UNCLEAR else face
             return Sighting(Reading(stamp, status), picture)
 
-        (probabilities,) = yield Ask(Network.SAFEPA, face.crop[None])
+        shown = squeezed(picture, FRAME_SIZE) if self._whole else face.crop
+        (probabilities,) = yield Ask(Network.SAFEPA, shown[None])
         odds = odds_of(probabilities[0].tolist())
         self._recent.append((stamp.at, odds, face.units))
         level, score = grade(odds, self._resting)

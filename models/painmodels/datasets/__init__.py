@@ -1,0 +1,1 @@
+"""Readers for the papers' data sets and for a site's own recordings."""

@@ -1,0 +1,198 @@
+"""`painwatch synth`, `layout`, `train`, `export` and `bundle`. They need the `train` extra."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from painwatch.cli.console import err, fail, out, reporting
+
+if TYPE_CHECKING:
+    from painmodels.experiments.study import Study
+    from painmodels.runtime.bundle import Bundle
+
+bundle_app = typer.Typer(help="Make bundles.", no_args_is_help=True)
+bundle_app.add_typer(
+    build_app := typer.Typer(help="Build one.", no_args_is_help=True), name="build"
+)
+
+Layout = Annotated[
+    str | None,
+    typer.Option(help="The data is laid out as unbc, biovid, kdef, jaffe, synpain or own."),
+]
+Start = Annotated[
+    str | None, typer.Option(help="Go on from this bundle's weights: a folder, or `shipped`.")
+]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", help="NAME=VALUE, with --dataset; repeatable.")
+]
+
+
+@contextmanager
+def training() -> Iterator[None]:
+    try:
+        with reporting(ValueError):
+            yield
+    except ModuleNotFoundError as missing:
+        fail(
+            f"This needs {missing.name}: install Painwatch with its `train` extra (`make install`)."
+        )
+
+
+def folder(description: str) -> object:
+    return typer.Option(help=description, exists=True, file_okay=False)
+
+
+def _started(start: str | None) -> "Bundle | None":
+    from painmodels.runtime.bundle import Bundle
+
+    return (
+        None if start is None else Bundle.open() if start == "shipped" else Bundle.open(Path(start))
+    )
+
+
+@contextmanager
+def studying(
+    dataset: str, data: Path, work: Path, start: str | None, changes: list[str]
+) -> Iterator["Study"]:
+    """Afterwards, and after a failure too, names whatever could not be used."""
+    from painmodels.datasets import readers
+    from painmodels.experiments.choices import Choices
+    from painmodels.experiments.study import Study
+    from painmodels.runtime.bundle import Bundle
+    from painwatch.settings import Settings
+
+    choices, found = Choices.parse(changes), readers.read(dataset, data)
+    served = Bundle.open(Settings.from_environment().bundle)
+    subjects = {recording.subject for recording in found.recordings}
+    err.print(f"{len(found.recordings)} recordings of {len(subjects)} subjects")
+    try:
+        with Study.of(found, choices, work, _started(start), served) as study:
+            yield study
+    finally:
+        if found.problems:
+            lines = [f"{name}: {why}" for name, why in found.problems.items()]
+            work.mkdir(parents=True, exist_ok=True)
+            (listed := work / "left-out.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+            err.print("\n  ".join([f"Left out {len(lines)}, all listed in {listed}:", *lines[:20]]))
+
+
+def synth(
+    data: Annotated[
+        Path, typer.Argument(help="The folder to fill. A second run adds what is missing.")
+    ],
+    rig: Annotated[Path, folder("ICT-FaceKit's FaceXModel folder.")],
+    teacher: Annotated[Path, folder("A folder with MediaPipe's .tflite files in or under it.")],
+    portraits: Annotated[list[Path], folder("Photos of adults without pain; repeatable.")],
+    fairface: Annotated[Path | None, folder("FairFace, with its two CSV files.")] = None,
+    scenes: Annotated[list[Path] | None, folder("Photos without people; repeatable.")] = None,
+    faces: Annotated[int, typer.Option(min=0, help="Stills to render.")] = 110_000,
+    people: Annotated[int, typer.Option(min=0, help="People to render sequences of.")] = 400,
+    seed: int = 0,
+    clips: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--clip", help="Render the demo's clips instead, from four held-out portraits' names."
+        ),
+    ] = None,
+) -> None:
+    """Render labelled faces from portraits."""
+    with training():
+        from painmodels.runtime.bundle import Bundle
+        from painmodels.synth.build import Ingredients, build, build_clips
+        from painwatch.settings import Settings
+
+        ingredients = Ingredients(rig, teacher, portraits, fairface, scenes or ())
+        if clips:
+            build_clips(ingredients, data, clips)
+        else:
+            build(
+                ingredients,
+                data,
+                faces,
+                people,
+                seed,
+                Bundle.open(Settings.from_environment().bundle),
+            )
+
+
+def layout(
+    dataset: Annotated[str, typer.Argument(help="unbc, biovid, kdef, jaffe, synpain or own.")],
+    data: Annotated[Path, typer.Argument(help="A folder that `synth` filled.")],
+    tree: Annotated[Path, typer.Argument(help="The folder to write.")],
+    people: Annotated[int, typer.Option(min=1, max=70)] = 25,
+    sequences: Annotated[int, typer.Option(min=1, help="For each person.")] = 8,
+    seconds: Annotated[float, typer.Option(min=1, max=39, help="Of each sequence.")] = 6,
+) -> None:
+    """Write held-out rendered people in a data set's layout, to try its recipes without it."""
+    with training():
+        from painmodels.synth.trees import write_tree
+
+        write_tree(dataset, data / "held_out" / "takes", tree, people, sequences, seconds)
+
+
+def train(
+    data: Annotated[Path, typer.Argument(help="A folder that `synth` filled, or a data set.")],
+    run: Annotated[Path, typer.Argument(help="Where checkpoints go. A second run resumes.")],
+    dataset: Layout = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(help="detector, face, safepa, painnet or paper; repeatable."),
+    ] = None,
+    teacher: Annotated[Path | None, folder("As for `synth`; the detector starts from it.")] = None,
+    start: Start = None,
+    changes: Changes = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Instead of each recipe's own.")] = None,
+    seed: int = 0,
+) -> None:
+    """Train the networks, on CUDA when there is one. With --dataset, write RUN/bundle too."""
+    with training():
+        from painmodels.experiments.serving import train_bundle
+        from painmodels.training.recipes import STEPS, Recipes
+
+        known = ("safepa", "painnet") if dataset else (*STEPS, "paper")
+        if unknown := set(only or ()) - set(known):
+            fail(f"There is no network {unknown.pop()!r} here; choose from {', '.join(known)}")
+        if (steps or teacher) if dataset else changes:
+            fail("--steps and --teacher are for rendered data, and --set is for a --dataset")
+        if dataset:
+            with studying(dataset, data, run, start, [f"seed={seed}", *(changes or ())]) as study:
+                manifest = train_bundle(study, set(only or ()))
+            out.print(f"Wrote {manifest.id} to {run / 'bundle'}")
+        else:
+            recipes = Recipes(data, run, teacher, _started(start), steps, seed)
+            for name in (name for name in known if name in (only or STEPS)):
+                recipes.train(name)
+
+
+def export(
+    run: Annotated[Path, typer.Argument(help="A folder that `train` filled from rendered data.")],
+    bundle: Annotated[Path, typer.Argument(help="The folder to write.")],
+    name: str = "compact",
+) -> None:
+    """Write a run's networks as a bundle that PAINWATCH_BUNDLE can serve."""
+    with training():
+        from painmodels.training import export
+
+        out.print(f"Wrote {export.export(run, bundle, name).id} to {bundle}")
+
+
+@build_app.command()
+def paper(
+    bundle: Annotated[Path, typer.Argument(help="The folder to write.")],
+    inception: Annotated[
+        Path | None, folder("Holds timm/inception_v3.tv_in1k's files, instead of the hub.")
+    ] = None,
+    part: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="What `train --only paper` wrote."),
+    ] = None,
+) -> None:
+    """The bundle with the paper's two InceptionV3 networks, trained on rendered faces."""
+    with training():
+        from painmodels.training.paper import PART, build
+
+        err.print("Building; this takes a minute or two")
+        out.print(f"Wrote {build(bundle, inception, part or PART).id} to {bundle}")
