@@ -27,5 +27,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/developing: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[train,postgres,dev]'
+	$(BIN)/pip install --quiet --editable '.[train,postgres,notify,cluster,dev]'
 	touch $@ .venv/serving

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from painmodels.runtime.bundle import DEFAULT_BUNDLE
@@ -39,6 +39,13 @@ class Settings(BaseSettings):
     )
     admin_token: SecretStr | None = Field(None, description="Accepted as an admin; never stored")
     token: SecretStr | None = Field(None, description="The credential of `painwatch camera`")
+    picture_days: float = Field(7, gt=0, le=36_500, description="How long a picture is kept")
+    reading_days: float = Field(30, gt=0, le=36_500, description="Likewise readings and events")
+    proxy_secret: SecretStr | None = Field(
+        None, min_length=16, description="What a sign-on proxy sends as X-Painwatch-Proxy"
+    )
+    proxy_header: str = Field("X-Forwarded-User", description="Where that proxy names the user")
+    heartbeat_url: HttpUrl | None = Field(None, description="Fetched while the server is ready")
 
     @field_validator("database_url")
     @classmethod

@@ -33,7 +33,7 @@ def test_the_default_bundle_is_small_and_says_what_it_was_measured_on():
 @pytest.mark.parametrize("driver", [False, True])
 def test_cuda_that_does_not_load_is_never_reported(monkeypatch, driver):
     load = module._load
-    monkeypatch.setattr(module, "_has_driver", lambda: driver)
+    monkeypatch.setattr(module, "has_driver", lambda: driver)
     monkeypatch.setattr(module.onnxruntime, "preload_dlls", lambda: None)
     monkeypatch.setattr(module, "_load", lambda bundle, network, cuda: load(bundle, network, False))
     assert Sessions(Bundle.open(), "auto").device == "cpu"

@@ -130,8 +130,8 @@ def _bundle(study: Study, report: Report) -> None:
                 data.leave_out(recording.files[0], "its face shows too briefly to give a VAS")
     seconds = (time.perf_counter() - started) / len(data.recordings)
     if levels:
-        subjects, truth, given, score = map(np.array, zip(*levels, strict=True))
-        report.classes = Classes.of(data.classes, truth, given, score[:, None])
+        subjects, truth, given, scores = map(np.array, zip(*levels, strict=True))
+        report.classes = Classes.of(data.classes, truth, given, scores[:, None])
         report.results += report.classes.results(report.data, subjects)
     if ratings:
         subjects, truth, given = map(np.array, zip(*ratings, strict=True))

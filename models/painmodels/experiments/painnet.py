@@ -112,7 +112,7 @@ class _Episodes(PainNetTask):
         drawn = np.stack(
             [rng.choice(members, SUPPORT_SETS) for members in self.classes.values()], 1
         )
-        supports = embedded(self.net, self.videos[drawn.ravel()]).unflatten(0, drawn.shape)
+        supports = embedded(self.net, self.videos[drawn.ravel()]).reshape(*drawn.shape, -1)
         matches = self.net.relation.relate(embedded(self.net, videos)[:, None, None], supports)
         estimates: Array = np.median(np.array(list(self.classes))[matches.argmax(2).cpu()], 1)
         return estimates

@@ -15,7 +15,7 @@ from painmodels.runtime.bundle import Bundle, BundleError, DeviceError, Network
 
 Device = Literal["auto", "cpu", "cuda"]
 
-_CUDA = "CUDAExecutionProvider"
+CUDA = "CUDAExecutionProvider"
 # PainNet is so small that a copy to the GPU costs more than running it.
 _ON_GPU = (Network.DETECTOR, Network.FACE, Network.SAFEPA)
 # cuDNN plans anew for each shape it meets, so head crops only ever come in these batch sizes.
@@ -43,6 +43,13 @@ class Sessions:
             for count in _GPU_BATCHES if on_gpu else ():
                 self.run(network, np.zeros((count, size, size, 3), np.uint8))
 
+    @property
+    def most_a_batch(self) -> int:
+        """Beyond this a batch adds more delay than speed."""
+        if self.device == "cuda":
+            return _GPU_BATCHES[-1]
+        return 8 if self.manifest.backbone.startswith("mobilenet") else 4
+
     def run(self, network: Network, rows: Array) -> Sequence[Array]:
         if self.device == "cpu" or network not in (Network.FACE, Network.SAFEPA):
             return self._run(network, rows)
@@ -62,7 +69,7 @@ def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.Inference
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})] if cuda else []
+    providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})] if cuda else []
     graph = bundle.graph(network, "cuda" if cuda else "cpu")
     try:
         return onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
@@ -72,20 +79,20 @@ def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.Inference
 
 def _on_cuda(bundle: Bundle) -> dict[Network, onnxruntime.InferenceSession]:
     """Nothing, unless CUDA really runs: it is listed as available even with no GPU or library."""
-    if _CUDA not in onnxruntime.get_available_providers() or not _has_driver():
+    if CUDA not in onnxruntime.get_available_providers() or not has_driver():
         return {}
     sessions = {}
     with contextlib.redirect_stdout(io.StringIO()):  # It prints, and stdout may be JSON.
         onnxruntime.preload_dlls()
         for network in _ON_GPU:
             sessions[network] = session = _load(bundle, network, cuda=True)
-            if session.get_providers()[0] != _CUDA:
+            if session.get_providers()[0] != CUDA:
                 return {}
             session.disable_fallback()
     return sessions
 
 
-def _has_driver() -> bool:
+def has_driver() -> bool:
     """Asked first, as loading CUDA's libraries for nothing takes seconds and much memory."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")

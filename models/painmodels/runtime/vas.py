@@ -77,6 +77,10 @@ class RollingVas:
             self._vas = float(vas[0])
         return self._vas
 
+    @property
+    def resting(self) -> Array:
+        return self._segments.resting
+
     def rest(self, units: Array | None) -> None:
         """Starts again from another resting face."""
         self._segments.declare(units)

@@ -1,24 +1,32 @@
-"""Alarms: listing them, their pictures, and acknowledging them."""
+"""Alarms: listing them, their pictures and deliveries, and answering them."""
 
+from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path, Query, Response
-from sqlalchemy import Connection
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection, func, select
 
+from painwatch.alarms.alarm import Alarm, Assessment, State
+from painwatch.alarms.changes import Kind
 from painwatch.api.access import Caller, Nurse, Reader
-from painwatch.api.pages import LARGEST, Cursor, Page
-from painwatch.store import alarms
-from painwatch.store.alarms import Alarm, Kind, State
+from painwatch.api.pages import Cursor, Id, Limit, Number, Page, page_of
+from painwatch.store import alarms, episodes, outbox
 from painwatch.store.credentials import Name
 from painwatch.store.tables import alarms as table
+from painwatch.store.tables import beds
 from painwatch.times import Time, now
 
 router = APIRouter(prefix="/v1/alarms", tags=["alarms"])
 
-Id = Annotated[int, Path(ge=0, le=LARGEST)]
+
+class Silence(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    seconds: float = Field(120, gt=0, le=900, strict=True)
 
 
-def _one(connection: Connection, id: int, caller: Caller) -> Alarm:
+def one_alarm(connection: Connection, id: int, caller: Caller) -> Alarm:
     for alarm in alarms.find(connection, table.c.id == id):
         if caller.credential.sees(alarm.ward):
             return alarm
@@ -29,45 +37,96 @@ def _one(connection: Connection, id: int, caller: Caller) -> Alarm:
 async def list_alarms(
     caller: Reader,
     ward: Name | None = None,
-    bed: Name | None = None,
+    bed: Annotated[
+        Name | None, Query(description="Its latest stay's, unless `stay` is given")
+    ] = None,
+    stay: Number = None,
     kind: Kind | None = None,
     state: Annotated[list[State] | None, Query(description="May be repeated")] = None,
     since: Time | None = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[Alarm]:
     """Newest first."""
     c, wards = table.c, caller.credential.wards
-    where = [c[name] == v for name, v in (("ward", ward), ("bed", bed), ("kind", kind)) if v]
+    asked = {"stay": stay, "bed": bed, "ward": ward, "kind": kind}
+    where = [c[name] == value for name, value in asked.items() if value is not None]
     where += [c[name].in_(v) for name, v in (("ward", wards), ("state", state)) if v]
-    if since:
-        where.append(c.time >= since)
+    if bed and stay is None:
+        latest = select(beds.c.stay).where(beds.c.name == bed).scalar_subquery()
+        where.append(c.stay == func.coalesce(latest, 0))
     if cursor is not None:
         where.append(c.id < cursor)
-    found = await caller.service.read(lambda db: alarms.find(db, *where, limit=limit + 1))
-    return Page(items=found[:limit], next=str(found[limit - 1].id) if len(found) > limit else None)
+    if not bed and stay is None and kind != "technical":
+        caller.service.hub.polled([ward] if ward and caller.credential.sees(ward) else wards)
+
+    def find(connection: Connection) -> list[Alarm]:
+        recent = alarms.since(connection, since) if since else []
+        if state and State.RESOLVED not in state:
+            return alarms.unresolved(connection, *where, *recent, limit=limit + 1)
+        return alarms.find(connection, *where, *recent, limit=limit + 1)
+
+    return page_of(await caller.service.store.read(find), limit)
 
 
 @router.get("/{id}")
 async def get_alarm(id: Id, caller: Reader) -> Alarm:
-    return await caller.service.read(lambda db: _one(db, id, caller))
+    return await caller.service.store.read(lambda db: one_alarm(db, id, caller))
 
 
 @router.get(
     "/{id}/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
 )
 async def get_frame(id: Id, caller: Nurse) -> Response:
-    """The head in the frame that raised a pain alarm."""
-    jpeg = await caller.service.read(lambda db: alarms.picture(db, _one(db, id, caller).id))
-    if jpeg is None:
-        raise HTTPException(404, f"alarm {id} has no picture")
+    """The head in the frame that raised a pain alarm. Each viewing goes to the audit log."""
+
+    def view(connection: Connection) -> bytes:
+        alarm = one_alarm(connection, id, caller)
+        if (jpeg := alarms.picture(connection, id)) is None:
+            raise HTTPException(404, f"alarm {id} has no picture, or it has expired")
+        caller.record(connection, "view_picture", alarm.bed, alarm.ward, alarm=id)
+        return jpeg
+
+    jpeg = await caller.service.store.write(view)
     return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
 
 
+@router.get("/{id}/deliveries")
+async def list_deliveries(id: Id, caller: Reader) -> Page[outbox.Delivery]:
+    """Where each of its events went, or why it has not yet."""
+
+    def find(connection: Connection) -> list[outbox.Delivery]:
+        one_alarm(connection, id, caller)
+        return outbox.of_alarm(connection, id)
+
+    return Page(items=await caller.service.store.read(find))
+
+
 @router.post("/{id}/acknowledge")
-async def acknowledge(id: Id, caller: Nurse) -> Alarm:
-    """Records who answered and when. Doing it again changes nothing."""
-    who = caller.credential.name
-    return await caller.service.write(
-        lambda db: alarms.acknowledge(db, _one(db, id, caller), who, now())
-    )
+async def acknowledge(id: Id, caller: Nurse, found: Assessment | None = None) -> Alarm:
+    """Records who answered and when, once. What the nurse found can be sent then or later."""
+
+    def answer(connection: Connection) -> Alarm:
+        before, who = one_alarm(connection, id, caller), caller.credential.name
+        alarm = episodes.acknowledge(connection, before, who, now(), found or Assessment())
+        if alarm != before:
+            action = "assess" if before.acknowledged_at else "acknowledge"
+            caller.record(connection, action, alarm.bed, alarm.ward, alarm=id)
+        return alarm
+
+    return await caller.service.store.write(answer)
+
+
+@router.post("/{id}/silence")
+async def silence(id: Id, caller: Nurse, asked: Silence | None = None) -> Alarm:
+    """Stops its sound for a while. It stays lit, and sounds again if it worsens or escalates."""
+    seconds = (asked or Silence()).seconds
+
+    def quieten(connection: Connection) -> Alarm:
+        if (alarm := one_alarm(connection, id, caller)).state is not State.RAISED:
+            return alarm
+        caller.record(connection, "silence", alarm.bed, alarm.ward, alarm=id, seconds=seconds)
+        until = now() + timedelta(seconds=seconds)
+        return episodes.update(connection, alarm, "updated", silenced_until=until)
+
+    return await caller.service.store.write(quieten)

@@ -1,29 +1,33 @@
-"""Beds: their settings, their state now, and their history."""
+"""Beds: their settings, and their state now."""
 
-import time
-from typing import Annotated, Any, Literal
+from datetime import datetime
 
-from fastapi import APIRouter, HTTPException, Query
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, HTTPException
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection
 
-from painmodels.runtime.labels import Level
-from painwatch.api.access import Admin, Nurse, Reader
-from painwatch.api.pages import LARGEST, Cursor, Page
-from painwatch.monitor.bed import NotRestingError
+from painwatch.api.access import Admin, Reader
+from painwatch.api.pages import Page
+from painwatch.monitor.live import LiveBed, View
 from painwatch.monitor.options import BedOptions
 from painwatch.monitor.reading import Status
-from painwatch.monitor.ward import LiveBed
+from painwatch.monitor.ward import NoSuchBedError
 from painwatch.service import Service
-from painwatch.store import alarms, beds, readings
-from painwatch.store.beds import Bed, Resting
+from painwatch.store import beds, episodes, stays
+from painwatch.store.beds import Bed, Pause
 from painwatch.store.credentials import Name
+from painwatch.store.stays import Stay
+from painwatch.store.tables import alarms as alarms_table
+from painwatch.store.tables import beds as table
+from painwatch.store.tables import stays as stays_table
 from painwatch.times import Time, now
 
 router = APIRouter(prefix="/v1/beds", tags=["beds"])
 
 
 class BedSettings(BedOptions):
+    model_config = ConfigDict(strict=True)
+
     ward: Name | None = None
 
 
@@ -32,56 +36,40 @@ class Declared(BaseModel):
     declared_by: str
 
 
-class BedState(BedSettings):
+class BedState(BedOptions, View):
     bed: str
-    status: Status | Literal["no_camera", "not_scored"]
-    level: Level | None = None
-    score: float | None = None
-    vas: float | None = None
-    frame: int | None = None
-    time: Time | None = None
-    resting_face: Declared | None = Field(None, description="Set while a nurse's declaration holds")
+    ward: str | None
+    stay: Stay | None = Field(description="The latest, even when it is over")
+    pause: Pause | None
+    resting_face: Declared | None = Field(description="Set while a nurse's declaration holds")
+    listening: bool = Field(description="Whether anybody would get its pain alarm at once")
 
     @classmethod
-    def of(cls, live: LiveBed) -> "BedState":
-        bed = live.bed
-        state: dict[str, Any] = {"status": "not_scored" if live.streaming else "no_camera"}
-        if seen := live.reading:
-            state = {
-                "status": seen.status,
-                "level": seen.level,
-                "score": seen.score,
-                "vas": seen.vas,
-            }
-            state |= {"frame": seen.stamp.frame, "time": seen.stamp.time}
-        if bed.resting:
-            state["resting_face"] = bed.resting.model_dump(exclude={"face"})
-        return cls(bed=bed.name, ward=bed.ward, **dict(bed.options), **state)
-
-
-async def change_bed(service: Service, name: str, **changes: object) -> LiveBed:
-    """Stores first, so that what the server acts on is what a restart would find."""
-    async with service.changing_beds:
-        live = service.ward.beds.get(name)
-        before = live.bed if live else Bed(name=name)
-        bed = before.model_copy(update=changes)
-
-        def save(connection: Connection) -> None:
-            beds.save(connection, bed)
-            if bed.ward != before.ward:
-                alarms.move(connection, name, bed.ward)
-
-        await service.write(save)
-        return service.ward.put(bed)
+    def of(cls, service: Service, live: LiveBed, time: datetime | None = None) -> "BedState":
+        bed, view = live.bed, service.ward.view(live)
+        paused = bed.occupied and bed.paused(time or now())
+        if paused or (bed.stay and not bed.occupied):
+            view = View(status=Status.PAUSED if paused else Status.DISCHARGED)
+        return cls(
+            **vars(bed.options),
+            **vars(view),
+            bed=bed.name,
+            ward=bed.ward,
+            stay=bed.stay,
+            pause=bed.pause if paused else None,
+            resting_face=bed.resting and Declared(**vars(bed.resting)),
+            listening=service.heard(bed),
+        )
 
 
 @router.get("")
 async def list_beds(caller: Reader, ward: Name | None = None) -> Page[BedState]:
     """Every bed's state now. The level is null whenever the face is not being scored."""
-    return Page(
+    service, time = caller.service, now()
+    return Page[BedState](
         items=[
-            BedState.of(live)
-            for _, live in sorted(caller.service.ward.beds.items())
+            BedState.of(service, live, time)
+            for _, live in sorted(service.ward.beds.items())
             if caller.credential.sees(live.bed.ward) and ward in (None, live.bed.ward)
         ]
     )
@@ -89,62 +77,49 @@ async def list_beds(caller: Reader, ward: Name | None = None) -> Page[BedState]:
 
 @router.get("/{bed}")
 async def get_bed(bed: Name, caller: Reader) -> BedState:
-    return BedState.of(caller.bed(bed))
+    return BedState.of(caller.service, await caller.bed(bed))
 
 
 @router.put("/{bed}")
 async def put_bed(bed: Name, settings: BedSettings, caller: Admin) -> BedState:
     """Creates a bed, or changes the fields given. Giving `region` picks the patient anew."""
     given = {field: getattr(settings, field) for field in settings.model_fields_set}
-    before = caller.bed(bed).bed if bed in caller.service.ward.beds else Bed(name=bed)
-    ward = given.pop("ward", before.ward)
-    if not caller.credential.sees(ward):
-        raise HTTPException(403, "give the bed one of this token's wards")
-    options = before.options.model_copy(update=given)
-    live = await change_bed(caller.service, bed, ward=ward, options=options)
-    if given:
-        live.monitor.configure(options)
-    return BedState.of(live)
+
+    def configure(connection: Connection, before: Bed) -> Bed:
+        if before.version and not caller.credential.sees(before.ward):
+            raise NoSuchBedError(bed)
+        if not caller.credential.sees(ward := given.get("ward", before.ward)):
+            raise HTTPException(403, "give the bed one of this token's wards")
+        options = before.options.model_copy(update={k: v for k, v in given.items() if k != "ward"})
+        stay = before.stay
+        if ward != before.ward and stay and before.occupied:
+            stay = stays.change(connection, stay, ward=ward)
+            episodes.move(connection, bed, ward)
+        changes = settings.model_dump(mode="json", exclude_unset=True)
+        caller.record(connection, "configure_bed", bed, ward, **changes)
+        return before.but(ward=ward, options=options, stay=stay)
+
+    live = await caller.service.ward.change(bed, configure, create=True)
+    if "region" in given:
+        live.aim()
+    return BedState.of(caller.service, live)
 
 
-@router.post("/{bed}/resting-face")
-async def declare_resting_face(bed: Name, caller: Nurse) -> BedState:
-    """Takes the face of the last three seconds as this patient's face without pain."""
-    live = caller.bed(bed)
-    try:
-        face = live.monitor.face_now(live.clock.at(time.monotonic()))
-    except NotRestingError as refusal:
-        raise HTTPException(409, str(refusal)) from None
-    resting = Resting(face=face, declared_at=now(), declared_by=caller.credential.name)
-    await change_bed(caller.service, bed, resting=resting)
-    live.monitor.rest(face)
-    return BedState.of(live)
+@router.delete("/{bed}", status_code=204)
+async def delete_bed(bed: Name, caller: Admin) -> None:
+    """Only a bed with nothing recorded: discharge its patient and erase its stays first."""
 
+    def delete(connection: Connection) -> None:
+        if not (found := beds.named(connection, bed)) or not caller.credential.sees(found.ward):
+            raise NoSuchBedError(bed)
+        c = stays_table.c
+        used = c.discharged_at.is_(None) | (c.discharged_at != c.admitted_at)
+        alarmed = connection.scalar(alarms_table.select().where(alarms_table.c.bed == bed).limit(1))
+        if alarmed or stays.find(connection, c.bed == bed, used, limit=1):
+            raise HTTPException(409, "the bed has stays: erase them first")
+        connection.execute(stays_table.delete().where(c.bed == bed))
+        connection.execute(table.delete().where(table.c.name == bed))
+        caller.record(connection, "delete_bed", bed, found.ward)
 
-@router.delete("/{bed}/resting-face")
-async def withdraw_resting_face(bed: Name, caller: Nurse) -> BedState:
-    """Forgets the declared and the learned resting face: do this when the patient changes."""
-    live = caller.bed(bed)
-    await change_bed(caller.service, bed, resting=None)
-    live.monitor.rest(None)
-    return BedState.of(live)
-
-
-@router.get("/{bed}/readings")
-async def list_readings(
-    bed: Name,
-    caller: Reader,
-    since: Time | None = None,
-    until: Time | None = None,
-    step: Annotated[int, Query(ge=1, le=86_400, description="Seconds a row")] = 1,
-    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
-    cursor: Cursor = None,
-) -> Page[readings.Period]:
-    """History, oldest first. Seconds in which no frame came have no row."""
-    caller.bed(bed)
-    start = max(cursor or 0, since.timestamp() if since else 0)
-    end = until.timestamp() if until else LARGEST
-    rows, more = await caller.service.read(
-        lambda c: readings.history(c, bed, start, end, step, limit)
-    )
-    return Page(items=rows, next=None if more is None else str(more))
+    await caller.service.store.write(delete)
+    await caller.service.ward.refresh()

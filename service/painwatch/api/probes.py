@@ -1,18 +1,18 @@
 """How the server is, and what it is running."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
-from prometheus_client import CONTENT_TYPE_LATEST, Counter, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 
 from painmodels.runtime.bundle import Manifest
+from painwatch import metrics
 from painwatch.api.access import Reader, Running
-from painwatch.store import alarms
+from painwatch.store import events, outbox
 
 router = APIRouter(tags=["server"])
-
-_frames = Counter("painwatch_answers", "Answers to cameras, by their type", ["type"])
-FRAMES = {kind: _frames.labels(kind) for kind in ("reading", "skipped", "error")}
 
 
 class Readiness(BaseModel):
@@ -25,19 +25,20 @@ class BundleCard(Manifest):
     bundle: str
 
 
-@router.get("/healthz")
-async def healthz() -> dict[str, bool]:
-    return {"alive": True}
+@router.get("/healthz", responses={503: {"model": dict[str, bool]}})
+async def healthz(service: Running, response: Response) -> dict[str, bool]:
+    """Fails only when the server needs to be restarted."""
+    response.status_code = 503 if service.engine.stuck else 200
+    return {"alive": not service.engine.stuck}
 
 
 @router.get("/readyz", responses={503: {"model": Readiness}})
 async def readyz(service: Running, response: Response) -> Readiness:
     """Ready means that the models are loaded and the database works."""
-    try:
-        await service.read(alarms.last_event)
-        ready = not service.writer.failing
-    except SQLAlchemyError:
-        ready = False
+    ready = False
+    if not service.database_down and not service.engine.stuck:
+        with suppress(SQLAlchemyError):
+            ready = await service.store.read(events.last) >= 0
     response.status_code = 200 if ready else 503
     return Readiness(
         ready=ready, device=service.sessions.device, bundle=service.sessions.manifest.id
@@ -51,6 +52,12 @@ async def bundle(caller: Reader) -> BundleCard:
     return BundleCard(**dict(manifest), bundle=manifest.id)
 
 
-@router.get("/metrics", response_class=Response)
-async def metrics(_: Reader) -> Response:
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def prometheus(caller: Reader) -> Response:
+    if not caller.service.database_down:
+        with suppress(SQLAlchemyError):
+            waiting = await caller.service.store.read(outbox.waiting)
+            metrics.OUTBOX.clear()
+            for destination in caller.service.courier.destinations:
+                metrics.OUTBOX.labels(destination.id).set(waiting.get(destination.id, 0))
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)

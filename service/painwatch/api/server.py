@@ -2,7 +2,6 @@
 
 import socket
 
-import cv2
 import uvicorn
 
 from painmodels.runtime.images import MAX_BYTES
@@ -20,14 +19,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 class Server(uvicorn.Server):
     def __init__(self, service: Service) -> None:
-        cv2.setNumThreads(1)  # The engine's threads are the whole budget.
         self._service = service
         super().__init__(
             uvicorn.Config(
-                create_app(service),
+                create_app(lambda: service),
                 ws_max_size=CLOSE_ABOVE_BYTES,
                 ws_per_message_deflate=False,
-                timeout_graceful_shutdown=2,
+                timeout_graceful_shutdown=1,
                 log_config=None,
                 access_log=False,
             )
@@ -35,6 +33,5 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn waits for open responses, and an event stream never ends by itself."""
-        self._service.closing = True
-        self._service.announce()
+        self._service.hub.close()
         await super().shutdown(sockets)

@@ -2,18 +2,22 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
+from urllib.parse import unquote
 
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
+from sqlalchemy.exc import SQLAlchemyError
 
 from painmodels.runtime.images import BadImageError, check_bytes
+from painwatch import metrics
 from painwatch.api.access import RECHECK_EVERY, Caller, Running
-from painwatch.api.beds import change_bed
 from painwatch.api.pages import LARGEST
-from painwatch.api.probes import FRAMES
-from painwatch.monitor.ward import Answer, LiveBed, error
+from painwatch.monitor.live import Answer, LiveBed, error
+from painwatch.monitor.ward import BedTakenError, NoSuchBedError
+from painwatch.service import Service
 from painwatch.store.credentials import Role
 from painwatch.times import Time
 
@@ -22,6 +26,7 @@ router = APIRouter()
 MOST_UNREAD = 1000
 _LONGEST_HEADER = 1024
 _POLICY = 1008
+_PROTOCOL = "painwatch"
 
 
 class _Header(BaseModel):
@@ -31,19 +36,61 @@ class _Header(BaseModel):
 
 @router.websocket("/v1/beds/{bed}/stream")
 async def stream(socket: WebSocket, bed: str, service: Running) -> None:
+    from_browser = _PROTOCOL in socket.scope.get("subprotocols", ())
+    try:
+        caller, live = await _admit(socket, bed, service)
+    except HTTPException as refusal:
+        if not from_browser:
+            raise
+        # A page is told nothing of a refused handshake, but it is told why a stream closed.
+        await socket.accept(_PROTOCOL)
+        reason = refusal.detail.encode()[:120].decode(errors="ignore")
+        await socket.close(4000 + refusal.status_code, reason)
+    else:
+        await _Stream(socket, live, caller).run(_PROTOCOL if from_browser else None)
+
+
+def _token(socket: WebSocket) -> str:
+    """A browser can set no header but the list of protocols."""
+    for protocol in socket.scope.get("subprotocols", ()):
+        if protocol.startswith("bearer."):
+            return unquote(protocol.removeprefix("bearer."))
     scheme, token = get_authorization_scheme_param(socket.headers.get("authorization"))
-    caller = await Caller.admit(service, token if scheme.lower() == "bearer" else None, Role.CAMERA)
+    return token if scheme.lower() == "bearer" else ""
+
+
+async def _admit(socket: WebSocket, bed: str, service: Service) -> tuple[Caller, LiveBed]:
+    caller = await Caller.admit(
+        service, partial(service.keyring.by_token, _token(socket)), Role.CAMERA
+    )
     if caller.credential.bed not in (None, bed):
         raise HTTPException(403, f"this token is for the camera of bed {caller.credential.bed!r}")
-    live = caller.bed(bed)
-    if not live.bed.had_camera:
-        await change_bed(service, bed, had_camera=True)
-    if live.hang_up:
+    try:
+        live = await caller.bed(bed)
+        if not (live.owned and live.bed.stay):
+            await _take(service, live)
         # A connection that has gone quiet may be half dead, and must not lock the real camera out.
-        if live.streaming:
-            raise HTTPException(409, f"another camera is streaming to bed {bed!r}")
-        live.hang_up()
-    await _Stream(socket, live, caller).run()
+        if live.hang_up and live.streaming:
+            raise BedTakenError
+    except NoSuchBedError as missing:
+        raise HTTPException(404, str(missing)) from None
+    except BedTakenError:
+        raise HTTPException(409, f"another camera is streaming to bed {bed!r}") from None
+    except SQLAlchemyError:
+        raise HTTPException(503, "the database is not available") from None
+    if live.hang_up:
+        live.hang_up("another camera took over this bed")
+    return caller, live
+
+
+async def _take(service: Service, live: LiveBed) -> None:
+    if not service.database_down:
+        with suppress(SQLAlchemyError):
+            await service.ward.claim(live.bed.name)
+            return
+    if not live.bed.stay:
+        raise HTTPException(503, "a stay cannot begin while the database is not available")
+    service.ward.claim_unrecorded(live)
 
 
 class _Stream:
@@ -52,11 +99,11 @@ class _Stream:
         self._answers: asyncio.Queue[Answer] = asyncio.Queue(MOST_UNREAD)
         self._ended: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
-    async def run(self) -> None:
-        self._live.hang_up = hang_up = lambda: self._end("another camera took over this bed")
+    async def run(self, protocol: str | None) -> None:
+        self._live.hang_up = hang_up = self._end
         tasks = []
         try:
-            await self._socket.accept()
+            await self._socket.accept(protocol)
             tasks = [
                 asyncio.create_task(c) for c in (self._receive(), self._send(), self._recheck())
             ]
@@ -84,6 +131,7 @@ class _Stream:
                 header = self._header(message["text"])
             else:
                 number = number if header.frame is None else header.frame
+                metrics.RECEIVED.inc()
                 try:
                     check_bytes(len(data))
                 except BadImageError as bad:
@@ -106,7 +154,7 @@ class _Stream:
         return _Header()
 
     def _answer(self, answer: Answer) -> None:
-        FRAMES[str(answer["type"])].inc()
+        metrics.ANSWERS[str(answer["type"])].inc()
         try:
             self._answers.put_nowait(answer)
         except asyncio.QueueFull:

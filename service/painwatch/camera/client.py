@@ -11,6 +11,7 @@ import cv2
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from painmodels.runtime.images import shrunk
 from painwatch.camera.feed import Feed, Shot
 from painwatch.times import iso
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_SIDE = 1920
 _UNANSWERED = 2
-_PATIENCE = 10.0
+_PATIENCE = 5.0
 _SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 
 
@@ -35,9 +36,7 @@ def stream_url(server: str, bed: str) -> str:
 
 
 def _jpeg(shot: Shot) -> bytes:
-    picture = shot.picture
-    if (shrink := LONGEST_SIDE / max(picture.shape)) < 1:
-        picture = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    picture = shrunk(shot.picture, LONGEST_SIDE)
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
@@ -55,16 +54,22 @@ class Camera:
                 try:
                     # No proxy from the environment: patients' faces go only where they were sent.
                     with connect(
-                        self._url, additional_headers=self._headers, compression=None, proxy=None
+                        self._url,
+                        additional_headers=self._headers,
+                        compression=None,
+                        proxy=None,
+                        open_timeout=_PATIENCE,
+                        ping_interval=2,
+                        ping_timeout=_PATIENCE,
+                        close_timeout=0.5,
                     ) as socket:
                         reported = ""
                         return self._stream(socket)
                 except (OSError, WebSocketException) as failure:
                     if (why := _worth_retrying(failure)) != reported:
-                        log.warning(
-                            "No connection to the server (%s); trying again", reported := why
-                        )
-                    self._stop.wait(1)
+                        text = "Bed %s: no connection to the server (%s); trying again"
+                        log.warning(text, self._feed.bed, reported := why)
+                    self._stop.wait(0.5)
         finally:
             self._feed.close()
 

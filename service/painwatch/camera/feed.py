@@ -13,6 +13,8 @@ from painwatch.times import now
 
 log = logging.getLogger(__name__)
 
+RATE = 30.0
+
 
 @dataclass(frozen=True, slots=True)
 class Shot:
@@ -24,7 +26,8 @@ class Shot:
 class Feed:
     """Reads on its own thread. A file plays in real time, and a live source is opened again."""
 
-    def __init__(self, source: str, loop: bool = False) -> None:
+    def __init__(self, source: str, bed: str, loop: bool = False, rate: float = RATE) -> None:
+        self.bed, self._rate, self._reported = bed, rate, ""
         self._source, self._loop, self._live = source, loop, is_live(source)
         self._first = None if self._live else Video(source)
         self._fresh = threading.Condition()
@@ -72,12 +75,17 @@ class Feed:
         except VideoError as failure:
             if not self._live:
                 raise
-            log.warning("The camera gives no picture, as %s; trying again", failure)
+            if str(failure) != self._reported:
+                self._reported = str(failure)
+                log.warning(
+                    "Bed %s: no picture from the camera (%s); trying again", self.bed, failure
+                )
             self._stop.wait(1)
 
     def _play(self, video: Video) -> None:
         started, start = time.monotonic(), now()
-        for at, picture in video:
+        for at, picture in video.frames(self._rate):
+            self._reported = ""
             if self._stop.wait(0 if self._live else started + at - time.monotonic()):
                 return
             taken = now() if self._live else start + timedelta(seconds=at)

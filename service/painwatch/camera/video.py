@@ -14,6 +14,8 @@ _PATIENCE_MS = 5000
 
 # FFmpeg's and OpenCV's own messages would print a camera's URL, password included.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+# UDP loses parts of pictures on a busy network.
+os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
@@ -32,6 +34,9 @@ class Video:
             raise VideoError("there is no such file")
         if "://" in source:
             limits = [
+                # Each further decoding thread holds a frame back.
+                cv2.CAP_PROP_N_THREADS,
+                1,
                 cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
                 _PATIENCE_MS,
                 cv2.CAP_PROP_READ_TIMEOUT_MSEC,
@@ -43,7 +48,11 @@ class Video:
         else:
             self._capture = cv2.VideoCapture(str(Path(source).resolve()), cv2.CAP_FFMPEG)
         if not self._capture.isOpened():
-            raise VideoError("it does not answer" if self._live else "it is not a readable video")
+            raise VideoError(
+                "it does not answer, or refuses the login"
+                if self._live
+                else "it is not a readable video"
+            )
         get = self._capture.get
         check_pixels(int(get(cv2.CAP_PROP_FRAME_WIDTH)), int(get(cv2.CAP_PROP_FRAME_HEIGHT)))
         self.length = max(int(get(cv2.CAP_PROP_FRAME_COUNT)), 0)
@@ -52,13 +61,18 @@ class Video:
         self.interval = 1 / rate if 0 < rate < math.inf else 1 / 30
 
     def __iter__(self) -> Iterator[tuple[float, Image]]:
-        """Each frame with its seconds from the start."""
-        at = -self.interval
+        return self.frames(math.inf)
+
+    def frames(self, rate: float) -> Iterator[tuple[float, Image]]:
+        """Up to `rate` frames a second, each with its seconds from the start."""
+        at, due = -self.interval, 0.0
         try:
-            while (frame := self._capture.read())[0]:
+            while self._capture.grab():
                 stated = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 at = stated if stated > at else at + self.interval
-                yield at, frame[1]
+                if at + self.interval / 2 >= due and (frame := self._capture.retrieve())[0]:
+                    due = max(due + 1 / rate, at)
+                    yield at, frame[1]
         finally:
             self._capture.release()
         if at < 0:

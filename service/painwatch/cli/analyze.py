@@ -1,6 +1,7 @@
 """`painwatch analyze`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 def analyze(
     paths: Annotated[list[str], typer.Argument(help="Images, videos, and folders of them.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print a line for each frame.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw each file's timeline into this PNG, SVG or PDF.")
+    ] = None,
 ) -> None:
     """Score images and videos with no server. Exits with 1 if any could not be read."""
     from painmodels.runtime.bundle import Bundle
@@ -23,6 +27,7 @@ def analyze(
     from painmodels.runtime.sessions import Sessions
     from painwatch.analysis import Analysis, sources
     from painwatch.camera.video import VideoError
+    from painwatch.plot import MOST_FILES, Trace, draw
     from painwatch.settings import Settings
 
     with reporting():
@@ -35,6 +40,11 @@ def analyze(
         )
     if not files:
         fail("No images or videos were found")
+    if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
+        fail("--plot must name a PNG, SVG or PDF file in a folder that exists")
+    if plot and len(files) > MOST_FILES:
+        fail(f"--plot draws at most {MOST_FILES} files, and there are {len(files)}")
+    traces: list[Trace] = []
 
     table = Table(Column("File", overflow="fold"), "Scored", "Highest level", "Peak VAS", "Alarms")
     failed = 0
@@ -44,7 +54,10 @@ def analyze(
         for done, source in enumerate(files):
             try:
                 analysis = Analysis(sessions, source)
+                traces += [Trace(source, analysis.summary.alarms)] if plot else []
                 for number, reading in enumerate(analysis, 1):
+                    if plot:
+                        traces[-1].add(reading)
                     if as_json:
                         print(json.dumps({**reading.answer(), "source": source}))
                     progress.update(bar, completed=done + number / max(analysis.length, number))
@@ -64,6 +77,9 @@ def analyze(
                     )
     if not as_json and table.row_count:
         out.print(table)
+    if plot and (drawn := [trace for trace in traces if trace.times]):
+        with reporting():
+            draw(drawn, plot)
     raise typer.Exit(1 if failed else 0)
 
 

@@ -32,6 +32,7 @@ def demo(
         settings = Settings.from_environment()
         admin = settings.admin_token or SecretStr(new_token())
         scratch = {"data_dir": Path(folder), "database_url": None, "admin_token": admin}
+        scratch |= {"heartbeat_url": None, "proxy_secret": None}
         service = Service(settings.model_copy(update=scratch))
         try:
             socket = listen(host, 8000 if port is None else port)
@@ -42,7 +43,7 @@ def demo(
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = address(local, socket.getsockname()[1])
         ward = DemoWard(service, url, lambda line: out.print(line, soft_wrap=True))
-        out.print(f"Open {url}/#token={ward.nurse}", style="bold", soft_wrap=True)
+        out.print(f"Open {url}/#token={ward.token}", style="bold", soft_wrap=True)
         out.print(f"The API is described at {url}/docs. Stop with Ctrl+C.", soft_wrap=True)
         with suppress(KeyboardInterrupt), ward.playing():
             Server(service).run([socket])

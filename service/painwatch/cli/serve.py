@@ -26,7 +26,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     with reporting(DatabaseError):
         service = Service(Settings.from_environment())
         socket = listen(host, port)
-    if token := service.first_token():
+    if token := service.keyring.first_token():
         out.print(f"Admin token, shown only this once: {token}", soft_wrap=True)
     sessions, url = service.sessions, address(host, socket.getsockname()[1])
     err.print(f"Painwatch is at {url}, with bundle {sessions.manifest.id} on {sessions.device}")

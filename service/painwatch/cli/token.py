@@ -1,5 +1,6 @@
 """`painwatch token`. It works on the database, whether or not a server is running."""
 
+import getpass
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -29,6 +30,10 @@ def _connection() -> Iterator["Connection"]:
         yield connection
 
 
+def _who() -> str:
+    return f"{getpass.getuser()} (command line)"
+
+
 @app.command()
 def create(
     name: Annotated[
@@ -43,7 +48,7 @@ def create(
     """Print a new token. It cannot be shown again."""
     from pydantic import ValidationError
 
-    from painwatch.store import credentials
+    from painwatch.store import audit, credentials
 
     try:
         fields = {"name": name, "role": role, "bed": bed, "wards": ward or None}
@@ -52,6 +57,7 @@ def create(
         fail("; ".join(": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors()))
     with _connection() as connection:
         token = credentials.create(connection, credential)
+        audit.add(connection, _who(), "create_token", **credential.model_dump())
     print(token)
 
 
@@ -70,8 +76,9 @@ def show() -> None:
 @app.command()
 def revoke(name: str) -> None:
     """Revoke a credential. Its open streams end within five seconds."""
-    from painwatch.store import credentials
+    from painwatch.store import audit, credentials
 
     with _connection() as connection:
         if not credentials.revoke(connection, name):
             fail(f"There is no credential named {name!r}")
+        audit.add(connection, _who(), "revoke_token", name=name)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from painwatch.alarms.alarm import Alarm
 from painwatch.camera.client import Camera, stream_url
 from painwatch.camera.feed import Feed
 from painwatch.service import Service
-from painwatch.store import alarms, beds, credentials
-from painwatch.store.alarms import Alarm
+from painwatch.store import beds, credentials, events
 from painwatch.store.credentials import Credential, Role
 
 CLIPS = Path(__file__).parent / "clips"
@@ -22,14 +22,14 @@ class DemoWard:
         self._cameras = []
         self._stop = threading.Event()
         with service.database.write() as connection:
-            self.nurse = credentials.create(connection, Credential(name="nurse", role=Role.NURSE))
+            self.token = credentials.create(connection, Credential(name="demo", role=Role.ADMIN))
             for clip in sorted(CLIPS.glob("*.mp4")):
                 bed = clip.stem
                 beds.save(connection, beds.Bed(name=bed, ward="demo"))
                 token = credentials.create(
                     connection, Credential(name=bed, role=Role.CAMERA, bed=bed)
                 )
-                feed = Feed(str(clip), loop=True)
+                feed = Feed(str(clip), bed, loop=True)
                 self._cameras.append(Camera(feed, stream_url(url, bed), token, lambda _: None))
 
     @contextmanager
@@ -47,11 +47,11 @@ class DemoWard:
 
     def _report(self) -> None:
         last = 0
-        while not self._stop.wait(0.2) and not self._service.closing:
+        while not self._stop.wait(0.2):
             with self._service.database.read() as connection:
-                found = alarms.events_after(connection, last, None)
-            for number, kind, data in found:
-                last, alarm = number, Alarm.model_validate_json(data)
-                if kind == "alarm.raised":
+                found = events.after(connection, last)
+            for event in found:
+                last, alarm = event.id or last, Alarm.model_validate_json(event.data)
+                if event.type == "alarm.raised":
                     what = f"{alarm.level}, frame {alarm.frame}" if alarm.level else alarm.cause
                     self._say(f"{alarm.time:%X} UTC  {alarm.kind} alarm in bed {alarm.bed}: {what}")

@@ -15,9 +15,9 @@ from painmodels.runtime.batching import Ask, Job
 from painmodels.runtime.bundle import FRAME_SIZE, Manifest, Network
 from painmodels.runtime.crop import crop, squeezed
 from painmodels.runtime.faces import Face
-from painmodels.runtime.labels import Level
+from painmodels.runtime.labels import ACTION_UNITS
 from painmodels.runtime.vas import RollingVas
-from painwatch.alarms.changes import Change
+from painwatch.alarms.changes import Change, Evidence
 from painwatch.alarms.pain import PainRule
 from painwatch.monitor.levels import Odds, RestingFace, grade, odds_of
 from painwatch.monitor.options import BedOptions
@@ -26,10 +26,7 @@ from painwatch.monitor.scene import FROZEN_AFTER, Scene
 from painwatch.monitor.tracker import Tracker
 
 _RESTING_SECONDS = 3.0
-
-
-class NotRestingError(Exception):
-    pass
+_CLEAR_SIGN = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +35,16 @@ class Sighting:
     picture: Image
     face: Face | None = None
 
-    def head(self) -> bytes:
-        """The only part of a picture that is ever stored, as a JPEG."""
+    def evidence(self, resting: Array) -> Evidence:
+        """The only part of a picture that is ever stored, and the units that moved the most."""
         assert self.face is not None
         upright = crop(self.picture, self.face.box.scaled(1.3), 256)
-        return cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+        moved = dict(zip(ACTION_UNITS, (self.face.units - resting).tolist(), strict=True))
+        most = sorted(moved, key=lambda unit: -moved[unit])[:6]
+        return Evidence(
+            cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes(),
+            {unit: round(moved[unit], 2) for unit in most if moved[unit] >= _CLEAR_SIGN},
+        )
 
 
 class BedMonitor:
@@ -52,13 +54,12 @@ class BedMonitor:
         self._scene: Scene | None = None
         self._resting: RestingFace | None = None
         self._recent: deque[tuple[float, Odds, Array]] = deque(maxlen=90)
-        self.pain = PainRule()
-        self.configure(options or BedOptions())
+        self.pain = PainRule(options)
+        self.aim()
 
-    def configure(self, options: BedOptions) -> None:
-        """Also decides afresh who the patient is."""
-        self._tracker = Tracker(self._size, options.region)
-        self.pain.every_frame = options.policy == "every_frame"
+    def aim(self) -> None:
+        """Decides afresh who the patient is, within the region of the options."""
+        self._tracker = Tracker(self._size, self.pain.options.region)
 
     def look(self, picture: Image, stamp: Stamp) -> Job[Sighting]:
         self._scene = scene = Scene.of(picture, stamp.at, self._scene)
@@ -81,23 +82,14 @@ class BedMonitor:
         return Sighting(Reading(stamp, Status.OK, level, round(score, 4), rounded), picture, face)
 
     def judge(self, sighting: Sighting) -> list[Change]:
-        return self.pain.judge(sighting.reading, sighting.head)
+        return self.pain.judge(sighting.reading, lambda: sighting.evidence(self._vas.resting))
 
-    def face_now(self, at: float) -> RestingFace:
+    def face_now(self, at: float) -> RestingFace | None:
         """The face of the last few seconds, for a nurse to declare as resting."""
         frames = [
             (o, units) for then, o, units in list(self._recent) if at - then <= _RESTING_SECONDS
         ]
-        if len(frames) < 3:
-            raise NotRestingError(
-                f"the face has not been seen in the last {_RESTING_SECONDS:.0f} s"
-            )
-        face = RestingFace.of(frames)
-        if grade(face.odds)[0] is Level.SEVERE:
-            raise NotRestingError(
-                "the face reads as severe pain; as a resting face it would hide all"
-            )
-        return face
+        return RestingFace.of(frames) if len(frames) >= 3 else None
 
     def rest(self, face: RestingFace | None) -> None:
         self._resting = face

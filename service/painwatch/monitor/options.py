@@ -37,3 +37,15 @@ class BedOptions(BaseModel):
         "sustained",
         description="`every_frame` is the SAFEPA paper's: an alarm for each frame in pain",
     )
+    lowest_level: Literal["low", "moderate", "severe"] = Field("low", description="That alarms")
+    low_seconds: float = Field(1.5, ge=0.4, le=60, description="Of low pain before it counts")
+    moderate_seconds: float = Field(0.5, ge=0.4, le=60)
+    severe_seconds: float = Field(0.5, ge=0.4, le=60)
+    quiet_seconds: float = Field(15, ge=1, le=600, description="Without pain, to end an episode")
+    vas_threshold: float | None = Field(5, ge=1, le=10, description="Null turns the VAS rule off")
+    vas_seconds: float = Field(30, ge=1, le=3600, description="At that VAS before it alarms")
+    out_of_sight_seconds: float = Field(120, ge=10, le=1800)
+    escalate_seconds: float = Field(120, ge=1, le=3600, description="Unanswered, for each step")
+    remind_seconds: float = Field(
+        900, ge=1, le=14_400, description="After acknowledgement, until lasting pain alarms again"
+    )

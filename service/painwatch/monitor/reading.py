@@ -15,6 +15,8 @@ class Status(StrEnum):
     UNCLEAR = "unclear"
     DARK = "dark"
     FROZEN = "frozen"
+    PAUSED = "paused"
+    DISCHARGED = "discharged"
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,7 @@ class Tracker:
         """The patient's face, or the reason that there is none to score."""
         last, self._last = self._last, (at, scene)
         covered = False
-        if patient := self._patient:
+        if (patient := self._patient) and self._doubts < _MOST_DOUBTS:
             face = yield from read_face(picture, patient.box, self._size)
             unbroken = last is not None and last[0] == patient.seen
             covered = face.shows and face.hidden
@@ -77,7 +77,7 @@ class Tracker:
         found = yield from self._faces(picture)
         chosen = self._choose([face for face in found if not face.hidden], at)
         if chosen:
-            self._surveyed = at
+            self._surveyed, self._doubts = at, 0
             return chosen
         if covered or (found and all(face.hidden for face in found)):
             status = Status.COVERED
@@ -102,8 +102,6 @@ class Tracker:
             # Without this, a pillow that once passed for a face could read "no pain" for ever.
             confirmed = yield from still_a_head(picture, patient.box)
             self._doubts = 0 if confirmed else self._doubts + 1
-            if self._doubts >= _MOST_DOUBTS:
-                self._patient, self._doubts = None, 0
             others = yield from self._faces(picture, (0,), besides=patient.box)
             self._note([_Person.of(f, patient.seen) for f in others if not f.hidden], patient.seen)
 

@@ -1,130 +1,155 @@
-"""The beds that this server watches: frames go in; answers, readings and alarms come out."""
+"""Every bed, kept in step with the database, and which of them this server watches."""
 
 import asyncio
-import logging
-import time
 from collections.abc import Callable
-from datetime import datetime
-from functools import partial
 
-from painmodels.runtime.bundle import Manifest
-from painmodels.runtime.images import BadImageError
-from painwatch.alarms.changes import Cause, Change
-from painwatch.alarms.technical import TechnicalRule
-from painwatch.monitor.bed import BedMonitor
-from painwatch.monitor.clock import FrameClock
-from painwatch.monitor.engine import Engine, Frame, Outcome
-from painwatch.monitor.reading import Reading
-from painwatch.monitor.seconds import Second, Seconds
-from painwatch.store.alarms import Alarm
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from painwatch.alarms.alarm import Alarm
+from painwatch.monitor.levels import RestingFace
+from painwatch.monitor.live import LiveBed, View, Workers
+from painwatch.store import alarms, beds, servers, stays
 from painwatch.store.beds import Bed
-from painwatch.store.writer import Writer
-from painwatch.times import iso, now
+from painwatch.store.store import Store
+from painwatch.store.tables import beds as table
 
-log = logging.getLogger(__name__)
-
-FRESH = 3.0
-"""Seconds for which a reading stands for the bed's present state."""
-
-Answer = dict[str, object]
+Loaded = tuple[list[Bed], list[Alarm]]
 
 
-def error(frame: int | None, code: str, message: str) -> Answer:
-    return {"type": "error", "frame": frame, "code": code, "message": message}
+class Report(BaseModel):
+    """What a server tells the others with each heartbeat."""
+
+    views: dict[str, View] = {}
+    faces: dict[str, RestingFace] = {}
+    connected: list[str] = []
+    """The beds whose cameras are connected and sending."""
+    listening: list[list[str] | None] = []
+    """The wards of each of its listeners; None is every ward."""
 
 
-class LiveBed:
-    def __init__(self, bed: Bed, manifest: Manifest, engine: Engine, writer: Writer) -> None:
-        self.bed, self._engine, self._writer = bed, engine, writer
-        self.monitor = BedMonitor(manifest, bed.options)
-        self.monitor.rest(bed.resting.face if bed.resting else None)
-        self.clock = FrameClock()
-        self.hang_up: Callable[[], None] | None = None
-        """Ends the stream of the camera that is connected, if one is."""
-        self._technical = TechnicalRule()
-        self._seconds = Seconds()
-        self._arrived = self._read = -FRESH + time.monotonic()
-        self._reading: Reading | None = None
+class NoSuchBedError(Exception):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"there is no bed {name!r}; an admin creates it with PUT")
 
-    @property
-    def streaming(self) -> bool:
-        return time.monotonic() - self._arrived < FRESH
 
-    @property
-    def reading(self) -> Reading | None:
-        return self._reading if time.monotonic() - self._read < FRESH else None
-
-    def resume(self, going_on: list[Alarm]) -> None:
-        """Takes up a bed that had a camera when the server last ran."""
-        self._technical.resume(time.monotonic(), {a.cause for a in going_on} - {Cause.PAIN})
-        for alarm in going_on:
-            if alarm.level:
-                self.monitor.pain.resume(alarm.level, alarm.vas, self.clock.at(time.monotonic()))
-
-    def submit(
-        self, data: bytes, number: int, taken: datetime | None, answer: Callable[[Answer], None]
-    ) -> None:
-        self._arrived = time.monotonic()
-        self._technical.arrived(self._arrived)
-        stamp = self.clock.stamp(number, taken, self._arrived, now())
-        done = partial(self._done, number, taken, answer)
-        self._engine.submit(Frame(self.monitor, data, stamp, done))
-
-    def _done(
-        self,
-        number: int,
-        taken: datetime | None,
-        answer: Callable[[Answer], None],
-        outcome: Outcome,
-    ) -> None:
-        if outcome is None:
-            answer({"type": "skipped", "frame": number})
-        elif isinstance(outcome, BadImageError):
-            answer(error(number, outcome.code, str(outcome)))
-        elif isinstance(outcome, Exception):
-            log.error("Bed %s: frame %d was not scored", self.bed.name, number, exc_info=outcome)
-            answer(error(number, "not_scored", "the server failed to score this frame"))
-        else:
-            self._reading, self._read = outcome.reading, time.monotonic()
-            self._technical.read(self._read, outcome.reading.status)
-            self._store(self.monitor.judge(outcome), self._seconds.add(outcome.reading))
-            answer(outcome.reading.answer() | ({"time": iso(taken)} if taken else {}))
-
-    def tick(self, closing: bool = False) -> None:
-        monotonic, wall = time.monotonic(), now()
-        changes = self._technical.wait(monotonic, wall)
-        changes += self.monitor.pain.wait(self.clock.at(monotonic), wall)
-        self._store(
-            changes, self._seconds.close() if closing or monotonic - self._read > 1 else None
-        )
-
-    def _store(self, changes: list[Change], second: Second | None) -> None:
-        for change in changes:
-            self._writer.change(self.bed.name, change)
-        if second:
-            self._writer.reading(self.bed.name, second)
+class BedTakenError(Exception):
+    def __init__(self, beat: float = 0) -> None:
+        self.beat = beat
 
 
 class Ward:
-    def __init__(self, manifest: Manifest, engine: Engine, writer: Writer) -> None:
-        self._manifest, self._engine, self._writer = manifest, engine, writer
+    def __init__(self, workers: Workers, store: Store) -> None:
+        self._workers, self._store, self._me = workers, store, workers.server
         self.beds: dict[str, LiveBed] = {}
+        self.peers: dict[str, Report] = {}
+        self._changing = asyncio.Lock()
+        self._unrecorded: set[str] = set()
+        """Beds that were taken while the database was down."""
 
-    def put(self, bed: Bed) -> LiveBed:
-        if live := self.beds.get(bed.name):
-            live.bed = bed
-        else:
-            live = self.beds[bed.name] = LiveBed(bed, self._manifest, self._engine, self._writer)
-        return live
+    def view(self, live: LiveBed) -> View:
+        peer = self.peers.get(live.bed.owner or "")
+        return live.view() if live.owned or not peer else peer.views.get(live.bed.name, View())
 
-    async def keep_time(self) -> None:
-        """Silence raises alarms too, so something must notice it."""
+    def face_now(self, live: LiveBed) -> RestingFace | None:
+        peer = self.peers.get(live.bed.owner or "")
+        return peer.faces.get(live.bed.name) if peer else live.face_now()
+
+    def report(self, listening: list[list[str] | None]) -> str:
+        own = {name: live for name, live in self.beds.items() if live.owned and live.streaming}
+        faces = {n: face for n, live in own.items() if self.peers and (face := live.face_now())}
+        views = {name: live.view() for name, live in own.items()}
+        connected = [name for name, live in own.items() if live.hang_up]
+        report = Report(views=views, faces=faces, connected=connected, listening=listening)
+        return report.model_dump_json()
+
+    async def change(
+        self, name: str, change: Callable[[Connection, Bed], Bed], create: bool = False
+    ) -> LiveBed:
+        """Stores first, so that what this server acts on is what any other would find."""
+
+        def run(connection: Connection) -> Loaded:
+            if not (stored := beds.named(connection, name)) and not create:
+                raise NoSuchBedError(name)
+            if (bed := change(connection, stored or Bed(name=name))) != stored:
+                bed = beds.save(connection, bed)
+            return [bed], alarms.going_on(connection, [name])
+
+        async with self._changing:
+            self._put(await self._store.write(run))
+        return self.beds[name]
+
+    async def claim(self, name: str) -> LiveBed:
+        """For a camera. A server that seems to have the bed may just have died: wait and see."""
+        first = None
         while True:
-            await asyncio.sleep(0.5)
-            for live in self.beds.values():
-                live.tick()
+            try:
+                return await self.change(name, self._take)
+            except BedTakenError as taken:
+                if (first := first or taken.beat) != taken.beat:
+                    raise
+            await asyncio.sleep(0.2)
 
-    async def close(self) -> None:
-        await self._engine.close()
+    def claim_unrecorded(self, live: LiveBed) -> None:
+        if not live.owned:
+            self._unrecorded.add(live.bed.name)
+            live.update(live.bed.but(owner=self._me), ())
+
+    def _take(self, connection: Connection, bed: Bed) -> Bed:
+        peer = servers.alive(connection).get(bed.owner or "") if bed.owner != self._me else None
+        if peer and bed.name in Report.model_validate_json(peer.report).connected:
+            raise BedTakenError(peer.seen)
+        stay = bed.stay or stays.begin(connection, bed.name, bed.ward, None)
+        return bed.but(owner=self._me, stay=stay)
+
+    async def refresh(self, adopt: bool = False) -> None:
+        """Reads what others changed. With `adopt`, also takes the beds that no server watches."""
+        for name in list(self._unrecorded):
+            self._unrecorded.remove(name)
+            await self.change(name, lambda _, bed: bed.but(owner=self._me))
+        async with self._changing:
+            known = {name: live.bed.version for name, live in self.beds.items()}
+            alive, names, loaded = await self._store.read(lambda db: self._news(db, known))
+            self.peers = {
+                id: Report.model_validate_json(peer.report)
+                for id, peer in alive.items()
+                if id != self._me
+            }
+            self._put(loaded)
+            for name in set(known) - set(names):
+                (live := self.beds.pop(name)).update(live.bed.but(owner=None), ())
+            orphans = [
+                name
+                for name, live in self.beds.items()
+                if live.bed.occupied and not live.owned and live.bed.owner not in alive
+            ]
+            if adopt and orphans:
+                self._put(await self._store.write(lambda db: self._adopt(db, orphans)))
+
+    def _news(
+        self, connection: Connection, known: dict[str, int]
+    ) -> tuple[dict[str, servers.Peer], dict[str, int], Loaded]:
+        versions = beds.versions(connection)
+        loaded: Loaded = [], []
+        if changed := [name for name, version in versions.items() if known.get(name) != version]:
+            loaded = beds.find(connection, table.c.name.in_(changed)), alarms.going_on(connection)
+        return servers.alive(connection), versions, loaded
+
+    def _adopt(self, connection: Connection, names: list[str]) -> Loaded:
+        alive = servers.alive(connection)
+        orphans = [
+            b for b in beds.find(connection, table.c.name.in_(names)) if b.owner not in alive
+        ]
+        taken = [beds.save(connection, bed.but(owner=self._me)) for bed in orphans]
+        return taken, alarms.going_on(connection)
+
+    def _put(self, loaded: Loaded) -> None:
+        for bed in loaded[0]:
+            if bed.name not in self.beds:
+                self.beds[bed.name] = LiveBed(bed, self._workers)
+            self.beds[bed.name].update(bed, [each for each in loaded[1] if each.bed == bed.name])
+
+    def tick(self, closing: bool = False) -> None:
+        """Silence raises alarms too, so something must notice it."""
         for live in self.beds.values():
-            live.tick(closing=True)
+            live.tick(closing)

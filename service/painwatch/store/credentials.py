@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from painwatch.store.tables import credentials
 from painwatch.times import now
@@ -49,6 +49,7 @@ class Credential(BaseModel):
 
 
 _SHOWN = select(*(credentials.c[name] for name in Credential.model_fields))
+_BY = {name: _SHOWN.where(credentials.c[name] == bindparam("value")) for name in ("digest", "name")}
 
 
 def digest(token: str) -> str:
@@ -68,9 +69,15 @@ def create(connection: Connection, credential: Credential) -> str:
     return token
 
 
-def identify(connection: Connection, token: str) -> Credential | None:
-    rows = connection.execute(_SHOWN.where(credentials.c.digest == digest(token))).mappings()
+def find(connection: Connection, column: str, value: str) -> Credential | None:
+    """By `digest` or by `name`."""
+    rows = connection.execute(_BY[column], {"value": value}).mappings()
     return next((Credential(**row) for row in rows.all()), None)
+
+
+def by_digest(connection: Connection) -> dict[str, Credential]:
+    rows = map(dict, connection.execute(_SHOWN.add_columns(credentials.c.digest)).mappings())
+    return {str(row.pop("digest")): Credential(**row) for row in rows}
 
 
 def all_credentials(connection: Connection) -> list[Credential]:

@@ -7,14 +7,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Select, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from painmodels.runtime.labels import LEVELS, Level
 from painwatch.monitor.reading import Status
 from painwatch.monitor.seconds import Second
-from painwatch.store.tables import readings
+from painwatch.store.stays import Stay
+from painwatch.store.tables import readings, stays
 from painwatch.times import Time
+
+_NEVER = 2**53
+_SLACK = 86_400
+"""Seconds by which a clock may be put right while a stay is open."""
 
 
 class Period(BaseModel):
@@ -27,14 +32,24 @@ class Period(BaseModel):
     scored: int
 
 
-def add(connection: Connection, seconds: Sequence[tuple[str, Second]]) -> None:
+def add(connection: Connection, seconds: Sequence[tuple[Stay, Second]]) -> None:
+    """Seconds of a stay that has been erased meanwhile are not kept."""
+    named = select(stays.c.id).where(stays.c.id.in_({stay.id for stay, _ in seconds}))
+    kept = set(connection.scalars(named))
     insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
-    rows = [{"bed": bed, **asdict(second)} for bed, second in seconds]
-    connection.execute(insert(readings).on_conflict_do_nothing(), rows)
+    if rows := [{"bed": s.bed, "stay": s.id, **asdict(one)} for s, one in seconds if s.id in kept]:
+        connection.execute(insert(readings).on_conflict_do_nothing(), rows)
+
+
+def of_stay(stay: Stay, since: float = 0, until: float = _NEVER) -> tuple[ColumnElement[bool], ...]:
+    """Bounded by the stay's own times too, so that the key finds them among the bed's others."""
+    c, end = readings.c, stay.discharged_at.timestamp() + _SLACK if stay.discharged_at else _NEVER
+    start, end = max(since, stay.admitted_at.timestamp() - _SLACK), min(until, end)
+    return c.bed == stay.bed, c.stay == stay.id, c.second >= int(start), c.second < math.ceil(end)
 
 
 def history(
-    connection: Connection, bed: str, since: float, until: float, step: int, limit: int
+    connection: Connection, stay: Stay, since: float, until: float, step: int, limit: int
 ) -> tuple[list[Period], int | None]:
     """Up to `limit` periods from `since` to before `until`, and the second at which more start."""
     c = readings.c
@@ -42,7 +57,7 @@ def history(
     def between(
         query: Select[*tuple[Any, ...]], start: float, end: float
     ) -> Select[*tuple[Any, ...]]:
-        return query.where(c.bed == bed, c.second >= math.floor(start), c.second < math.ceil(end))
+        return query.where(*of_stay(stay, start, end))
 
     # Finding where the page ends first keeps its cost to its own rows, however long the history.
     first = connection.scalar(between(select(func.min(c.second)), since, until))

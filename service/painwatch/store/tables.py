@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from sqlalchemy import (
     JSON,
     BigInteger,
-    Boolean,
     Column,
     DateTime,
     Dialect,
+    Double,
     Float,
     ForeignKey,
     Index,
@@ -36,6 +36,7 @@ class UtcTime(TypeDecorator[datetime]):
 
 
 _Id = BigInteger().with_variant(Integer, "sqlite")
+_Json = JSON(none_as_null=True)
 metadata = MetaData()
 
 beds = Table(
@@ -44,8 +45,26 @@ beds = Table(
     Column("name", String, primary_key=True),
     Column("ward", String),
     Column("options", JSON, nullable=False),
-    Column("resting", JSON(none_as_null=True)),
-    Column("had_camera", Boolean, nullable=False),
+    Column("resting", _Json),
+    Column("version", BigInteger, nullable=False, server_default="1"),
+    Column("stay", BigInteger),
+    Column("pause", _Json),
+    Column("owner", String),
+)
+
+stays = Table(
+    "stays",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("bed", ForeignKey("beds.name"), nullable=False),
+    Column("ward", String),
+    Column("patient", String),
+    Column("admitted_at", UtcTime, nullable=False),
+    Column("discharged_at", UtcTime),
+    Column("recorded_at", UtcTime, nullable=False),
+    Index("stays_by_bed", "bed", "id"),
+    Index("stays_by_patient", "patient"),
+    sqlite_autoincrement=True,
 )
 
 readings = Table(
@@ -59,6 +78,7 @@ readings = Table(
     Column("vas", Float),
     Column("frames", Integer, nullable=False),
     Column("scored", Integer, nullable=False),
+    Column("stay", BigInteger),
     sqlite_with_rowid=False,
 )
 
@@ -79,6 +99,21 @@ alarms = Table(
     Column("ended_at", UtcTime),
     Column("acknowledged_at", UtcTime),
     Column("acknowledged_by", String),
+    Column("uid", String),
+    Column("stay", BigInteger),
+    Column("patient", String),
+    Column("detail", String),
+    Column("signs", _Json),
+    Column("escalation", Integer, nullable=False, server_default="0"),
+    Column("escalates_at", UtcTime),
+    Column("silenced_until", UtcTime),
+    Column("note", String),
+    Column("verdict", String),
+    Column("nurse_score", Integer),
+    Index("alarms_by_uid", "uid", unique=True),
+    Index("alarms_by_stay", "stay", "id"),
+    Index("alarms_by_kind", "kind", "id"),
+    Index("alarms_to_escalate", "escalates_at"),
     Index("alarms_by_bed", "bed", "id"),
     Index("alarms_by_ward", "ward", "id"),
     Index("alarms_by_state", "state", "id"),
@@ -101,6 +136,10 @@ events = Table(
     Column("type", String, nullable=False),
     Column("ward", String),
     Column("data", String, nullable=False),
+    Column("alarm", BigInteger),
+    Column("time", UtcTime),
+    Index("events_by_alarm", "alarm"),
+    Index("events_by_time", "time"),
     sqlite_autoincrement=True,
 )
 
@@ -111,6 +150,60 @@ credentials = Table(
     Column("digest", String, nullable=False, unique=True),
     Column("role", String, nullable=False),
     Column("bed", String),
-    Column("wards", JSON(none_as_null=True)),
+    Column("wards", _Json),
     Column("created_at", UtcTime, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("time", UtcTime, nullable=False),
+    Column("who", String, nullable=False),
+    Column("action", String, nullable=False),
+    Column("bed", String),
+    Column("ward", String),
+    Column("detail", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+servers = Table(
+    "servers",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("seen", Double, nullable=False),
+    Column("report", String, nullable=False),
+)
+
+destinations = Table(
+    "destinations",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("name", String),
+    Column("channel", String, nullable=False),
+    Column("url", String, nullable=False),
+    Column("secret", String, nullable=False),
+    Column("wards", _Json),
+    Column("beds", _Json),
+    Column("kinds", _Json),
+    Column("step", Integer, nullable=False),
+    Column("failing_since", Double),
+    sqlite_autoincrement=True,
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("destination", _Id, ForeignKey("destinations.id"), primary_key=True),
+    Column("event", _Id, ForeignKey("events.id"), primary_key=True),
+    Column("alarm", BigInteger, nullable=False),
+    Column("due", Double),
+    Column("server", String),
+    Column("attempts", Integer, nullable=False),
+    Column("error", String),
+    Column("delivered_at", UtcTime),
+    Index("deliveries_due", "destination", "due"),
+    Index("deliveries_by_alarm", "alarm"),
+    Index("deliveries_by_event", "event"),
+    Index("deliveries_waiting", "delivered_at", "destination"),
 )

@@ -1,132 +1,78 @@
-// The ward at a glance. Users' text only ever goes into the page through textContent.
+// The ward at a glance, most urgent first.
 
-const WORDS = {
-  none: "No pain seen", low: "Low pain", moderate: "Moderate pain", severe: "Severe pain",
-  no_face: "No face in view", covered: "Face covered", unclear: "Unclear who the patient is",
-  dark: "Too dark to see", frozen: "Picture frozen", no_camera: "No camera",
-  not_scored: "Frames not scored", camera_lost: "Camera lost",
-  frames_not_scored: "Frames not scored", face_out_of_sight: "Face out of sight",
-};
-const URGENCY = ["severe", "moderate", "low", "technical", "unseen", "none"];
-const $ = (selector) => document.querySelector(selector);
+import { urgency } from "./alarms.js";
+import { get, path, serverNow } from "./api.js";
+import { $, el, setText, sync } from "./dom.js";
+import { live } from "./live.js";
+import { REASONS, WORDS, clock, isMedium, joined, title } from "./words.js";
 
-async function api(path, method = "GET") {
-  const headers = { Authorization: `Bearer ${sessionStorage.token}` };
-  const response = await fetch(`v1/${path}`, { method, headers, signal: AbortSignal.timeout(4000) });
-  if (!response.ok) throw response;
-  return response;
+const TREND = { seconds: 600, step: 5, refreshed: 5000, atOnce: 4 };
+const RANKS = { severe: 5, moderate: 4, low: 3, none: 1, paused: 0, discharged: -1 };
+const SVG = "http://www.w3.org/2000/svg";
+
+/** Without the server, nothing stale may pass for "no pain". */
+export const present = (bed) => (live.lostAt ? { ...bed, status: "unknown", level: null, vas: null, pause: null } : bed);
+
+export const details = (bed) => joined(
+  bed.status === "unknown" ? "No contact" : bed.pause ? `${REASONS[bed.pause.reason]}, until ${clock(bed.pause.until)}` : bed.level ? "Camera on" : "Not being monitored",
+  !bed.stay?.discharged_at && bed.stay?.patient,
+  bed.resting_face && `resting face set by ${bed.resting_face.declared_by}`,
+);
+
+function tile(bed) {
+  const trend = document.createElementNS(SVG, "svg");
+  const attributes = { class: "trend", viewBox: `0 0 ${TREND.seconds} 10`, preserveAspectRatio: "none", role: "img", "aria-label": "VAS over the last ten minutes" };
+  Object.entries(attributes).forEach((pair) => trend.setAttribute(...pair));
+  trend.append(document.createElementNS(SVG, "path"));
+  return el("li", {}, el(
+    "a", { href: path`#/bed/${bed.bed}` },
+    el("div.split", {}, el("h3"), el("span.soft.ward")),
+    el("div.split", {}, el("strong"), el("span.vas")),
+    trend,
+    el("small"),
+  ));
 }
 
-async function everyItem(path) {
-  const items = [];
-  for (let cursor = ""; cursor !== null; ) {
-    const page = await (await api(path + (cursor && `&cursor=${cursor}`))).json();
-    items.push(...page.items);
-    cursor = page.next;
-  }
-  return items;
+function update(node, bed) {
+  const { alarm } = bed;
+  const off = ["paused", "discharged"].includes(bed.status);
+  const pain = ["moderate", "severe"].includes(bed.level) || (alarm && isMedium(alarm)) ? "medium" : bed.level === "low" || alarm ? "low" : "none";
+  node.dataset.look = off ? "off" : bed.level ? pain : "unseen";
+  node.dataset.bed = bed.bed;
+  setText($("h3", node), bed.bed);
+  setText($(".ward", node), bed.ward ?? "");
+  setText($("strong", node), WORDS[bed.level ?? bed.status]);
+  setText($(".vas", node), bed.vas?.toFixed(1) ?? "?");
+  setText($("small", node), joined(alarm && `Alarm: ${title(alarm).toLowerCase()}`, details(bed)));
 }
 
-// Cards are kept and changed in place, so that a tap or the keyboard's focus is never lost.
-function show(list, cards) {
-  const old = new Map([...list.children].map((item) => [item.dataset.key, item]));
-  cards.sort((a, b) => URGENCY.indexOf(a.look) - URGENCY.indexOf(b.look));
-  cards.forEach((card, place) => {
-    const item = old.get(card.key) ?? $("#card").content.firstElementChild.cloneNode(true);
-    if (!old.delete(card.key)) card.created?.(item);
-    Object.assign(item.dataset, { key: card.key, look: card.look });
-    for (const tag of ["h3", "strong", "p", "button"]) {
-      const part = item.querySelector(tag);
-      part.hidden = !card[tag];
-      if (part.textContent !== (card[tag] ?? "")) part.textContent = card[tag] ?? "";
-    }
-    if (list.children[place] !== item) list.insertBefore(item, list.children[place] ?? null);
+async function drawTrend(node) {
+  node.drawnAt = Date.now();
+  const start = serverNow() - TREND.seconds * 1000;
+  const { items } = await get(path`beds/${node.dataset.bed}/readings?step=${TREND.step}&since=${new Date(start).toISOString()}`);
+  let last = -Infinity;
+  const moves = items.filter((row) => row.vas !== null).map((row) => {
+    const [x, before] = [(Date.parse(row.time) - start) / 1000, last];
+    last = x;
+    return `${x - before > 1.5 * TREND.step ? "M" : "L"}${x},${10 - row.vas}h0`;
   });
-  old.forEach((item) => item.remove());
+  $("path", node).setAttribute("d", moves.join(""));
 }
 
-const vas = (value) => (value === null ? "" : `VAS ${value.toFixed(1)}`);
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
-
-const bedCard = (bed) => ({
-  key: bed.bed,
-  look: bed.level ?? "unseen",
-  h3: joined(bed.bed, bed.ward),
-  strong: WORDS[bed.level ?? bed.status],
-  p: joined(vas(bed.vas), bed.resting_face && `resting face set by ${bed.resting_face.declared_by}`),
-});
-
-const alarmCard = (alarm) => ({
-  key: String(alarm.id),
-  look: alarm.level ?? "technical",
-  h3: joined(alarm.bed, alarm.ward),
-  strong: WORDS[alarm.level ?? alarm.cause],
-  p: joined(
-    new Date(alarm.time).toLocaleTimeString(),
-    vas(alarm.vas),
-    alarm.acknowledged_by && `acknowledged by ${alarm.acknowledged_by}`,
-  ),
-  button: alarm.acknowledged_at ? undefined : "Acknowledge",
-  async created(item) {
-    item.querySelector("button").onclick = () =>
-      api(`alarms/${alarm.id}/acknowledge`, "POST").then(refresh, (failure) =>
-        alert(failure.status === 403 ? "Only a nurse can acknowledge." : "Not acknowledged: try again."),
-      );
-    const frame = alarm.level && (await api(`alarms/${alarm.id}/frame`).catch(() => null));
-    if (!frame) return;
-    const src = URL.createObjectURL(await frame.blob());
-    Object.assign(item.querySelector("img"), { src, hidden: false, onload: () => URL.revokeObjectURL(src) });
-  },
-});
-
-function showBundle(bundle) {
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  const notes = [`Bundle ${bundle.bundle}`, ...bundle.trained_on, ...bundle.limits];
-  $("#notes").replaceChildren(...notes.map((note) => element("li", note)));
-  $("#results").replaceChildren();
-  for (const { data, measure, value, count } of bundle.results) {
-    $("#results").insertRow().append(...[data, measure, value, count].map((text) => element("td", text)));
-  }
-}
-
-function logIn(token) {
-  sessionStorage.token = token.trim();
-  history.replaceState(null, "", location.pathname);
-  return refresh();
-}
-
-// Without the server, nothing stale stays on the screen to pass for "no pain".
-function setState({ trouble = "", live = false }) {
-  Object.assign($("#trouble"), { textContent: trouble, hidden: !trouble });
-  $("#login").hidden = Boolean(sessionStorage.token);
-  $("main").hidden = !live;
-}
-
-async function refresh() {
-  if (!sessionStorage.token) return void ($("#login").hidden = false);
-  try {
-    if ($("main").hidden) showBundle(await (await api("bundle")).json());
-    const [beds, alarms] = await Promise.all([
-      everyItem("beds"),
-      everyItem("alarms?state=raised&state=acknowledged&limit=1000"),
-    ]);
-    show($("#beds"), beds.map(bedCard));
-    show($("#alarms"), alarms.map(alarmCard));
-    setState({ live: true });
-  } catch (failure) {
-    const refused = [401, 403].includes(failure.status);
-    if (refused) delete sessionStorage.token;
-    setState({ trouble: refused ? "That token is not accepted." : "No contact with the server: no bed is being shown." });
-  }
-}
-
-$("#login").onsubmit = (event) => {
-  event.preventDefault();
-  logIn(event.target.token.value);
-};
-const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-if (linked) await logIn(linked);
-for (;;) {
-  await refresh();
-  await new Promise((resolve) => setTimeout(resolve, 1000));
+export function wardPage({ me, whileShown }) {
+  const list = el("ul", { id: "beds" });
+  const empty = el("p.panel", { hidden: true }, me.role === "admin" ? "No beds yet. Add one under Set-up, or try the Camera page on your own face." : "No beds yet.");
+  whileShown(() => {
+    const alarms = [...live.alarms.values()].sort((a, b) => urgency(b) - urgency(a));
+    const beds = live.beds.map((bed) => ({ ...present(bed), alarm: alarms.find((alarm) => alarm.bed === bed.bed) }));
+    const rank = (bed) => (bed.alarm?.state === "raised" ? urgency(bed.alarm) : 0) + (RANKS[bed.level ?? bed.status] ?? 2);
+    beds.sort((a, b) => rank(b) - rank(a) || a.bed.localeCompare(b.bed, undefined, { numeric: true }));
+    // A new stay gets a new tile, so that the last patient's trend goes with them.
+    sync(list, beds, (bed) => `${bed.stay?.id} ${bed.bed}`, tile, update);
+    empty.hidden = beds.length > 0 || Boolean(live.lostAt);
+    const stale = [...list.children].filter((node) => Date.now() - (node.drawnAt ?? 0) > TREND.refreshed);
+    stale.sort((a, b) => (a.drawnAt ?? 0) - (b.drawnAt ?? 0));
+    if (!live.lostAt && !document.hidden) stale.slice(0, TREND.atOnce).forEach((node) => drawTrend(node).catch(() => {}));
+  });
+  return [list, empty];
 }

@@ -1,0 +1,82 @@
+"""`painwatch doctor` and `painwatch database`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from painwatch.cli.console import fail, out, reporting
+
+if TYPE_CHECKING:
+    from painwatch.settings import Settings
+
+app = typer.Typer(help="Back up, restore and move the database.", no_args_is_help=True)
+
+
+def doctor() -> None:
+    """Say what is wrong with this installation, and the cure. Exits with 1 on a fault."""
+    from painwatch.doctor import examine
+
+    faults = 0
+    for finding in examine():
+        faults += finding.state == "fault"
+        style = {"ok": "", "warning": "yellow", "fault": "red"}[finding.state]
+        out.print(f"{finding.state:8}{finding.part:10}{finding.text}", style=style, soft_wrap=True)
+    raise typer.Exit(1 if faults else 0)
+
+
+def _in_file(path: Path) -> "Settings":
+    from pydantic import SecretStr
+
+    from painwatch.settings import Settings
+
+    return Settings(database_url=SecretStr(f"sqlite:///{path.resolve()}"))
+
+
+def _copy(source: "Settings", target: "Settings") -> str:
+    from sqlalchemy.exc import DBAPIError
+
+    from painwatch.store.copy import copy
+    from painwatch.store.database import Database
+
+    with closing(Database(source, create=False)) as one, closing(Database(target)) as other:
+        try:
+            counts = copy(one, other)
+        except DBAPIError as error:
+            fail(f"Nothing was copied: {error.orig}")
+    return ", ".join(f"{count} {table}" for table, count in counts.items() if count) or "no rows"
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="A new SQLite file.")]) -> None:
+    """Copy the database, SQLite or PostgreSQL, into one file, while servers go on."""
+    from painwatch.settings import Settings
+    from painwatch.store.database import DatabaseError
+
+    if file.exists():
+        fail(f"{file} exists already")
+    # Under another name until it is whole, so that half a backup never passes for one.
+    part = file.with_name(f"{file.name}.part")
+    with reporting(DatabaseError):
+        part.unlink(missing_ok=True)
+        try:
+            copied = _copy(Settings.from_environment(), _in_file(part))
+            part.replace(file)
+        finally:
+            part.unlink(missing_ok=True)
+    out.print(f"Wrote {copied} to {file}", soft_wrap=True)
+
+
+@app.command()
+def load(
+    file: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="A backup, or a painwatch.db.")
+    ],
+) -> None:
+    """Fill the configured, empty database from a file: a restore, or a move to PostgreSQL."""
+    from painwatch.settings import Settings
+    from painwatch.store.database import DatabaseError
+
+    with reporting(DatabaseError):
+        out.print(f"Loaded {_copy(_in_file(file), Settings.from_environment())}", soft_wrap=True)

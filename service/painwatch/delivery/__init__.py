@@ -1,0 +1,1 @@
+"""Gets alarms to those who listen, and to the hospital's own systems."""
