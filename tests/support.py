@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -73,6 +75,15 @@ def eventually(check, seconds=30):
     return value
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def tool(name):
+    return shutil.which(name) or missing(name)
+
+
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
@@ -95,26 +106,36 @@ class Client(httpx.Client):
     def alarms(self, **query):
         return self.get("/v1/alarms", params=query).raise_for_status().json()["items"]
 
+    def items(self, path, **query):
+        """From every page."""
+        page = self.get(path, params=query).raise_for_status().json()
+        return page["items"] + (
+            self.items(path, **query | {"cursor": page["next"]}) if page["next"] else []
+        )
+
+    def make(self, path, **body):
+        return self.post(path, json=body).raise_for_status().json()
+
     def raise_alarm(self, bed, **settings):
         """Streams a second of grimace, and waits until its alarm is stored."""
         self.put(f"/v1/beds/{bed}", json=settings).raise_for_status()
-        with self.socket(bed) as socket:
-            play(socket, grimace, seconds=1)
+        with self.socket(bed) as stream:
+            play(stream, grimace, seconds=1)
         return eventually(lambda: self.alarms(bed=bed, kind="pain"))[0]
 
 
-def ask(socket, data, **header):
+def ask(stream, data, **header):
     if header:
-        socket.send(json.dumps(header))
-    socket.send(data)
-    return json.loads(socket.recv(30))
+        stream.send(json.dumps(header))
+    stream.send(data)
+    return json.loads(stream.recv(30))
 
 
-def play(socket, picture, seconds, start=None, rate=10):
+def play(stream, picture, seconds, start=None, rate=10):
     """Faster than real time: the server takes its pace from the times that are sent."""
     start = start or now()
     times = (start + timedelta(seconds=n / rate) for n in range(int(seconds * rate)))
-    return [ask(socket, jpeg(picture()), time=iso(taken)) for taken in times]
+    return [ask(stream, jpeg(picture()), time=iso(taken)) for taken in times]
 
 
 def command(*arguments):
@@ -145,13 +166,12 @@ def process(arguments, log, **options):
 
 
 @contextmanager
-def served(folder, port=0, **settings):
+def served(folder, port=0, line=None, **settings):
     """`painwatch serve` in a process of its own."""
-    log, env = (
-        folder / "server.log",
-        environment(**{"data_dir": folder, "admin_token": ADMIN} | settings),
-    )
-    with process(command("serve", "--port", port), log, env=env) as server:
+    folder.mkdir(exist_ok=True)
+    log = folder / "server.log"
+    env = environment(**{"data_dir": folder, "admin_token": ADMIN} | settings)
+    with process([*(line or command()), "serve", "--port", str(port)], log, env=env) as server:
         eventually(lambda: "http://" in log.read_text() or server.poll() is not None, 60)
         assert server.poll() is None, log.read_text()
         with Client("http://" + log.read_text().split("http://")[1].split(",")[0]) as client:

@@ -3,6 +3,7 @@ import pytest
 from painmodels.runtime.labels import Level
 from painwatch.alarms.pain import PainRule
 from painwatch.analysis import stamp_at
+from painwatch.monitor.options import BedOptions
 from painwatch.monitor.reading import Reading, Status
 
 
@@ -45,15 +46,16 @@ def test_a_flickering_grimace_alarms():
 
 
 def test_an_episode_worsens_but_is_not_raised_again_or_lowered():
-    found = changes(("low", 3), ("none", 5), ("severe", 2), ("moderate", 600))
-    assert [each[:2] for each in found] == [("Raised", "low"), ("Worsened", "severe")]
+    first, *later = changes(("low", 3), ("none", 5), ("severe", 2), ("moderate", 600))
+    assert first[:2] == ("Raised", "low")
+    assert {each[:2] for each in later} == {("Continued", "severe")}
 
 
 def test_a_rising_vas_updates_the_alarm_a_point_at_a_time():
     found = changes(
         ("moderate", 1, 3.0), ("moderate", 1, 3.5), ("moderate", 1, 4.2), ("moderate", 1, 2.0)
     )
-    assert [kind for kind, *_ in found] == ["Raised", "Worsened"]
+    assert [kind for kind, *_ in found] == ["Raised", "Continued"]
 
 
 def test_pain_after_a_quiet_spell_is_a_new_episode():
@@ -62,7 +64,19 @@ def test_pain_after_a_quiet_spell_is_a_new_episode():
 
 
 def test_the_papers_policy_alarms_on_every_frame():
-    rule = PainRule()
-    rule.every_frame = True
+    rule = PainRule(BedOptions(policy="every_frame"))
     found = changes(("none", 1), ("low", 0.3), (None, 1), rule=rule)
     assert [kind for kind, *_ in found] == ["Raised", "Ended"] * 3
+
+
+def test_a_bed_has_its_own_threshold_and_delay():
+    rule = PainRule(BedOptions(lowest_level="moderate", moderate_seconds=3))
+    assert changes(("low", 10), ("moderate", 4), rule=rule) == [
+        ("Raised", "moderate", pytest.approx(13, abs=0.21))
+    ]
+
+
+def test_a_vas_that_stays_high_alarms_without_a_level():
+    assert changes(("none", 31, 6.0)) == [("Raised", "low", pytest.approx(30, abs=0.21))]
+    assert changes(("none", 20, 6.0), ("none", 60, 2.0)) == []
+    assert changes(("none", 60, 9.0), rule=PainRule(BedOptions(vas_threshold=None))) == []

@@ -57,3 +57,15 @@ def test_a_restart_does_not_raise_an_open_alarm_again():
     rule = TechnicalRule()
     rule.resume(0, {Cause.CAMERA_LOST})
     assert changes((None, 200), ("ok", 5), rule=rule) == [("Ended", "camera_lost", 200)]
+
+
+@pytest.mark.parametrize(("skipping", "causes"), [(True, ["overloaded"]), (False, [])])
+def test_few_readings_mean_overload_only_when_frames_are_skipped(skipping, causes):
+    rule, found = TechnicalRule(), []
+    for at in range(1, 30):
+        rule.arrived(at)
+        if skipping:
+            rule.skipped()
+        rule.read(at, Status.OK)
+        found += rule.wait(at, now())
+    assert [change.cause for change in found] == causes

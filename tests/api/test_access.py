@@ -3,7 +3,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from painwatch.api import events, stream
 from painwatch.settings import Settings
-from support import ask, bearer, calm, jpeg
+from support import ask, bearer, calm, jpeg, served
 
 EVERYONE = {"admin", "nurse", "dashboard", "camera", "nobody"}
 READERS, NURSES, ADMINS = {"admin", "nurse", "dashboard"}, {"admin", "nurse"}, {"admin"}
@@ -23,6 +23,29 @@ ALLOWED = {
     "GET /v1/alarms/{id}": READERS,
     "GET /v1/alarms/{id}/frame": NURSES,
     "POST /v1/alarms/{id}/acknowledge": NURSES,
+    "POST /v1/alarms/{id}/silence": NURSES,
+    "GET /v1/alarms/{id}/deliveries": READERS,
+    "GET /v1/beds/{bed}/timeline.csv": READERS,
+    "POST /v1/beds/{bed}/pause": NURSES,
+    "DELETE /v1/beds/{bed}/pause": NURSES,
+    "POST /v1/beds/{bed}/admit": NURSES,
+    "POST /v1/beds/{bed}/discharge": NURSES,
+    "GET /fhir/metadata": READERS,
+    "GET /fhir/CodeSystem/painwatch": READERS,
+    "GET /fhir/Observation": READERS,
+    "GET /fhir/Observation/{id}": READERS,
+    "GET /fhir/Flag": READERS,
+    "GET /fhir/Flag/{id}": READERS,
+    "GET /v1/stays": READERS,
+    "DELETE /v1/stays/{id}": ADMINS,
+    "DELETE /v1/beds/{bed}": ADMINS,
+    "GET /v1/me": EVERYONE - {"nobody"},
+    "GET /v1/audit": ADMINS,
+    "GET /v1/destinations": ADMINS,
+    "POST /v1/destinations": ADMINS,
+    "POST /v1/webhooks": ADMINS,
+    "POST /v1/destinations/{id}/test": ADMINS,
+    "DELETE /v1/destinations/{id}": ADMINS,
     "GET /v1/tokens": ADMINS,
     "POST /v1/tokens": ADMINS,
     "DELETE /v1/tokens/{name}": ADMINS,
@@ -30,7 +53,9 @@ ALLOWED = {
 
 
 def status(client, route, token):
-    method, path = route.format(bed="a", id=1, name="x").split()
+    method, path = route.format(
+        bed="a", id="1-60" if "Observation" in route else 1, name="x"
+    ).split()
     with client.stream(method, path, json={}, headers=bearer(token)) as response:
         return response.status_code
 
@@ -67,12 +92,12 @@ def test_a_token_for_one_ward_sees_nothing_of_another(client):
     client.raise_alarm("a", ward="west")
     client.raise_alarm("b", ward="east")
     token = client.token("admin", wards=["east"])
-    for path in ("/v1/beds", "/v1/alarms"):
+    for path in ("/v1/beds", "/v1/alarms", "/v1/stays", "/v1/audit"):
         assert [
             item["bed"] for item in client.get(path, headers=bearer(token)).json()["items"]
         ] == ["b"]
     for route in ALLOWED:
-        if "{" in route or "tokens" in route:
+        if any(part in route for part in ("{", "tokens", "destinations", "webhooks")):
             assert status(client, route, token) in (403, 404), route
     with client.stream(
         "GET", "/v1/events", headers=bearer(token) | {"Last-Event-ID": "0"}
@@ -98,6 +123,29 @@ def test_revoking_a_token_ends_its_streams(client, monkeypatch):
         assert b"event:" not in told.read()
 
 
-def test_tokens_are_not_stored(client):
+def test_tokens_are_not_stored(client, sqlite):
     token = client.token("nurse")
     assert not any(token.encode() in file.read_bytes() for file in Settings().data_dir.iterdir())
+
+
+def test_a_sign_on_proxy_counts_only_with_its_secret_and_from_our_own_page(tmp_path):
+    secret = "known-to-the-proxy-alone"
+    with served(tmp_path, proxy_secret=secret) as (_, client):
+        client.token("nurse", "Zoë", wards=["east"])
+        del client.headers["Authorization"]
+
+        def me(user="Zoë", **headers):
+            sent = {"x-forwarded-user": user.encode(), "x-painwatch-proxy": secret}
+            return client.get("/v1/me", headers=sent | headers).json().get("name")
+
+        assert me() == me(origin=client.url) == "Zoë"
+        assert me("a stranger") is me(origin="https://elsewhere.example") is None
+        assert me(**{"x-painwatch-proxy": "a guess"}) is None
+        assert me(**{"sec-fetch-site": "cross-site"}) is None
+
+
+def test_without_a_proxy_its_header_means_nothing(client):
+    client.token("nurse", "Ana")
+    del client.headers["Authorization"]
+    headers = {"X-Forwarded-User": "Ana", "X-Painwatch-Proxy": ""}
+    assert client.get("/v1/me", headers=headers).status_code == 401

@@ -1,21 +1,14 @@
-import json
+from collections import Counter
 from datetime import timedelta
 from itertools import islice
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from painmodels.runtime.images import decode
 from painwatch.times import now
-from support import bearer, calm, eventually, play
-
-
-def events(response):
-    fields = {}
-    for line in response.iter_lines():
-        name, _, value = line.partition(": ")
-        fields[name] = value
-        if not line and "event" in fields:
-            yield fields["id"], fields.pop("event"), json.loads(fields["data"])
+from receivers import events
+from support import bearer, calm, eventually, free_port, play
 
 
 def test_an_alarm_goes_from_the_camera_to_a_nurse(client, any_database):
@@ -100,6 +93,36 @@ def test_a_resting_face_needs_a_face_and_can_be_withdrawn(client):
         play(socket, calm, 1)
     assert client.post("/v1/beds/a/resting-face").json()["resting_face"]["declared_by"] == "admin"
     assert client.delete("/v1/beds/a/resting-face").json()["resting_face"] is None
+
+
+def test_severe_pain_cannot_be_declared_resting(client):
+    client.raise_alarm("a")
+    assert "severe" in client.post("/v1/beds/a/resting-face").json()["detail"]
+
+
+def test_a_dashboard_that_is_up_to_date_gets_no_body(client):
+    tag = {"If-None-Match": client.get("/v1/alarms").headers["ETag"]}
+    assert client.get("/v1/alarms", headers=tag).status_code == 304
+    client.raise_alarm("a")
+    assert client.get("/v1/alarms", headers=tag).status_code == 200
+
+
+def test_metrics_count_frames_stages_alarms_and_the_outbox(client):
+    def samples():
+        families = text_string_to_metric_families(client.get("/metrics").text)
+        totals = Counter()
+        for sample in (sample for family in families for sample in family.samples):
+            totals[sample.name.removeprefix("painwatch_")] += sample.value
+        return totals
+
+    client.make("/v1/webhooks", url=f"http://127.0.0.1:{free_port()}")
+    before = samples()
+    client.raise_alarm("a")
+    eventually(lambda: (samples() - before)["outbox_waiting"])
+    grown = samples() - before
+    assert grown["frames_received_total"] == grown["frames_scored_total"] == 10
+    assert grown["alarm_delay_seconds_count"] == 1
+    assert min(grown["stage_seconds_count"], grown["batch_size_count"]) >= 20
 
 
 @pytest.mark.parametrize(

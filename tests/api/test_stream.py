@@ -2,6 +2,8 @@ import json
 from datetime import datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from painmodels.runtime.images import MAX_BYTES
@@ -9,7 +11,7 @@ from painwatch.alarms import technical
 from painwatch.alarms.changes import Cause
 from painwatch.api import stream
 from painwatch.api.server import CLOSE_ABOVE_BYTES
-from painwatch.monitor import ward
+from painwatch.monitor import live
 from painwatch.times import now
 from support import ask, calm, empty_bed, eventually, grimace, jpeg, play
 
@@ -105,7 +107,7 @@ def test_a_second_camera_is_refused_unless_the_first_has_gone_quiet(client, sock
     ask(socket, jpeg(calm()))
     with pytest.raises(InvalidStatus, match="409"), client.socket("a"):
         pass
-    monkeypatch.setattr(ward, "FRESH", 0)
+    monkeypatch.setattr(live, "FRESH", 0)
     with client.socket("a") as second:
         assert "took over" in closed(socket).reason
         assert ask(second, jpeg(calm()))["status"] == "ok"
@@ -126,15 +128,41 @@ def test_a_wrong_clock_leaves_the_alarms_time_right(client, socket):
 
 
 def test_a_camera_that_closes_cleanly_raises_a_technical_alarm_until_it_is_back(
-    client, socket, monkeypatch
+    client, monkeypatch
 ):
     monkeypatch.setitem(technical.DELAYS, Cause.CAMERA_LOST, 1.0)
-    monkeypatch.setattr(ward, "FRESH", 1.0)
-    ask(socket, jpeg(calm()))
-    socket.close()
+    monkeypatch.setattr(live, "FRESH", 1.0)
+    client.put("/v1/beds/a", json={})
+    with client.socket("a") as socket:
+        ask(socket, jpeg(calm()))
     (alarm,) = eventually(client.alarms)
     assert (alarm["kind"], alarm["cause"], alarm["level"]) == ("technical", "camera_lost", None)
     state = client.get("/v1/beds/a").json()
     assert (state["status"], state["level"]) == ("no_camera", None)
     with client.socket("a") as again:
         eventually(lambda: ask(again, jpeg(calm())) and client.alarms(state="resolved"))
+
+
+def test_any_message_gets_one_answer_and_leaves_the_stream_working(socket):
+    picture = jpeg(calm())
+    values = st.none() | st.integers() | st.floats() | st.text() | st.datetimes().map(str)
+    headers = st.text() | st.dictionaries(st.sampled_from(["frame", "time", "x"]), values).map(
+        json.dumps
+    )
+    damaged = st.builds(
+        lambda at, junk: picture[:at] + junk + picture[at + len(junk) :],
+        st.integers(0, 700),
+        st.binary(max_size=8),
+    )
+
+    @given(st.lists(headers, max_size=2), st.binary() | damaged)
+    def check(texts, data):
+        for text in texts:
+            socket.send(text)
+        answer = ask(socket, data)
+        while answer.get("code") == "bad_header":
+            answer = json.loads(socket.recv(30))
+        assert answer["type"] == "reading" or answer["code"] in ("bad_image", "too_large")
+
+    check()
+    assert ask(socket, picture, frame=7)["frame"] == 7

@@ -10,7 +10,7 @@ from painmodels.runtime.crop import Box, crop
 from painmodels.runtime.labels import Level
 from painwatch.alarms.changes import Raised
 from painwatch.analysis import stamp_at
-from painwatch.monitor.bed import BedMonitor, NotRestingError
+from painwatch.monitor.bed import BedMonitor
 from painwatch.monitor.levels import RestingFace, grade, odds_of
 from painwatch.monitor.options import BedOptions, Region
 from support import calm, empty_bed, grimace, live, still
@@ -197,11 +197,15 @@ def test_a_declared_resting_face_is_corrected_and_a_real_grimace_still_alarms(be
     assert bed.alarms == alarms + 1
 
 
-def test_severe_pain_or_no_face_cannot_be_declared_resting(bed):
-    for picture, why in ((empty_bed, "not been seen"), (grimace, "severe")):
-        bed.watch(picture, 2)
-        with pytest.raises(NotRestingError, match=why):
-            bed.monitor.face_now(bed.at)
+def test_a_track_that_was_doubted_does_not_pass_to_a_visitor(bed, monkeypatch):
+    def unconfirmed(*_):
+        yield from ()
+        return False
+
+    bed.watch(lambda: room((patient(), 0), (empty_bed(), 480)), 1)
+    monkeypatch.setattr("painwatch.monitor.tracker.still_a_head", unconfirmed)
+    both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 10)
+    assert {reading.level for reading in both} == {Level.NONE}
 
 
 def test_the_level_is_the_median_and_a_calm_resting_face_changes_nothing():
