@@ -4,18 +4,22 @@ import json
 import os
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import cv2
 import httpx
 import numpy as np
 import pytest
+from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from painmodels.data.camera import noisy
@@ -26,6 +30,7 @@ from painwatch.times import iso, now
 
 ROOT = Path(__file__).parents[1]
 ADMIN = "admin-token-of-the-tests"
+_TRUST = ssl.create_default_context()
 _rng = np.random.default_rng(0)
 
 
@@ -92,7 +97,9 @@ class Client(httpx.Client):
     """An admin of one server."""
 
     def __init__(self, url):
-        super().__init__(base_url=url, headers=bearer(ADMIN), trust_env=False, timeout=30)
+        super().__init__(
+            base_url=url, headers=bearer(ADMIN), trust_env=False, timeout=30, verify=_TRUST
+        )
         self.url = url
 
     def token(self, role, name=None, **limits):
@@ -124,11 +131,11 @@ class Client(httpx.Client):
         return eventually(lambda: self.alarms(bed=bed, kind="pain"))[0]
 
 
-def ask(stream, data, **header):
+def ask(stream, data, wait=30, **header):
     if header:
         stream.send(json.dumps(header))
     stream.send(data)
-    return json.loads(stream.recv(30))
+    return json.loads(stream.recv(wait))
 
 
 def play(stream, picture, seconds, start=None, rate=10):
@@ -136,6 +143,32 @@ def play(stream, picture, seconds, start=None, rate=10):
     start = start or now()
     times = (start + timedelta(seconds=n / rate) for n in range(int(seconds * rate)))
     return [ask(stream, jpeg(picture()), time=iso(taken)) for taken in times]
+
+
+@contextmanager
+def streaming(bed, picture, *urls):
+    """A camera at 10 frames/s that tries each server in turn. Collects (when, answer)."""
+    answers, over = [], threading.Event()
+
+    def send():
+        for url in cycle(urls):
+            with (
+                suppress(OSError, WebSocketException),
+                Client(url) as client,
+                client.socket(bed) as stream,
+            ):
+                while not over.wait(0.1):
+                    answer = ask(stream, jpeg(picture()), wait=2)
+                    answers.append((time.monotonic(), answer))
+            if over.wait(0.1):
+                return
+
+    (thread := threading.Thread(target=send)).start()
+    try:
+        yield answers
+    finally:
+        over.set()
+        thread.join()
 
 
 def command(*arguments):

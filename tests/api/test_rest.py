@@ -139,9 +139,10 @@ def test_metrics_count_frames_stages_alarms_and_the_outbox(client):
         ("GET", f"/v1/alarms/{10**30}", None, 422),
         ("GET", "/v1/alarms?cursor=x", None, 422),
         ("GET", "/v1/alarms?since=0001-01-01T00:00:00%2B09:00", None, 422),
+        ("GET", "/v1/alarms?since=2027", None, 422),
         ("POST", "/v1/tokens", '{"name": "c", "role": "camera"}', 422),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_requests_are_refused(client, method, path, body, status):
     headers = {"Content-Type": "application/json"}

@@ -4,7 +4,7 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from painmodels.runtime.labels import Level
 from painwatch.alarms.changes import Cause, Kind, Raised
@@ -23,6 +23,10 @@ _WORDS = {
 }
 
 
+WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+"""For a strict integer: in JSON, 9.0 is one too."""
+
+
 class State(StrEnum):
     RAISED = "raised"
     ACKNOWLEDGED = "acknowledged"
@@ -36,7 +40,7 @@ class Assessment(BaseModel):
 
     note: Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")] | None = None
     verdict: Literal["true_alarm", "false_alarm"] | None = None
-    nurse_score: int | None = Field(None, ge=0, le=10, strict=True, description="Pain, 0 to 10")
+    nurse_score: Annotated[int, Field(ge=0, le=10, strict=True), WHOLE] | None = None
 
 
 class _Raising(BaseModel):

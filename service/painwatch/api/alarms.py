@@ -10,12 +10,12 @@ from sqlalchemy import Connection, func, select
 from painwatch.alarms.alarm import Alarm, Assessment, State
 from painwatch.alarms.changes import Kind
 from painwatch.api.access import Caller, Nurse, Reader
-from painwatch.api.pages import Cursor, Id, Limit, Number, Page, page_of
+from painwatch.api.pages import Cursor, Id, Limit, Moment, Number, Page, page_of
 from painwatch.store import alarms, episodes, outbox
 from painwatch.store.credentials import Name
 from painwatch.store.tables import alarms as table
 from painwatch.store.tables import beds
-from painwatch.times import Time, now
+from painwatch.times import now
 
 router = APIRouter(prefix="/v1/alarms", tags=["alarms"])
 
@@ -43,7 +43,7 @@ async def list_alarms(
     stay: Number = None,
     kind: Kind | None = None,
     state: Annotated[list[State] | None, Query(description="May be repeated")] = None,
-    since: Time | None = None,
+    since: Moment = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[Alarm]:

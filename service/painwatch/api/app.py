@@ -102,11 +102,19 @@ def create_app(make_service: Callable[[], Service]) -> FastAPI:
     return app
 
 
+def _methods(request: HTTPConnection) -> str:
+    """Starlette names only those of the first route with this path."""
+    path = getattr(request.scope.get("route"), "path", "")
+    return ", ".join(request.app.openapi()["paths"].get(path, ())).upper()
+
+
 async def _refuse(request: HTTPConnection, error: Exception) -> JSONResponse:
     detail: object
     headers = None
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
+        if status == 405 and (allowed := _methods(request)):
+            headers = {"Allow": allowed}
     elif isinstance(error, RequestValidationError):
         # FastAPI's own answer repeats the input, and fails on any that JSON cannot hold.
         status = 422

@@ -12,13 +12,12 @@ from sqlalchemy import Connection
 
 from painwatch.api.access import Admin, Caller, Reader
 from painwatch.api.care import Patient
-from painwatch.api.pages import LARGEST, Cursor, Id, Limit, Number, Page, page_of
+from painwatch.api.pages import LARGEST, Cursor, Id, Limit, Moment, Number, Page, page_of
 from painwatch.store import alarms, beds, readings, retention, stays
 from painwatch.store.credentials import Name
 from painwatch.store.stays import Stay
 from painwatch.store.tables import alarms as alarms_table
 from painwatch.store.tables import stays as table
-from painwatch.times import Time
 
 router = APIRouter(prefix="/v1", tags=["history"])
 
@@ -53,8 +52,8 @@ async def list_readings(
     bed: Name,
     caller: Reader,
     stay: Number = None,
-    since: Time | None = None,
-    until: Time | None = None,
+    since: Moment = None,
+    until: Moment = None,
     step: Step = 1,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
     cursor: Cursor = None,
@@ -91,8 +90,8 @@ async def export_timeline(
     bed: Name,
     caller: Reader,
     stay: Number = None,
-    since: Time | None = None,
-    until: Time | None = None,
+    since: Moment = None,
+    until: Moment = None,
     step: Step = 60,
 ) -> StreamingResponse:
     """Readings and alarms in one table, in order of time."""

@@ -4,11 +4,22 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Path, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
+
+from painwatch.times import Time
 
 T = TypeVar("T")
 LARGEST = 2**53
 
+
+def _dated(text: str) -> str:
+    """A bare number, such as a year, would be taken for seconds since 1970."""
+    if text[4:5] != "-":
+        raise ValueError("a time is like 2027-01-01T08:30:00Z")
+    return text
+
+
+Moment = Annotated[Time, BeforeValidator(_dated)] | None
 Id = Annotated[int, Path(ge=0, le=LARGEST)]
 Number = Annotated[int | None, Query(ge=0, le=LARGEST)]
 Limit = Annotated[int, Query(ge=1, le=1000)]

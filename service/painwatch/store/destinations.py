@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, select
 
-from painwatch.alarms.alarm import LAST_STEP, Alarm
+from painwatch.alarms.alarm import LAST_STEP, WHOLE, Alarm
 from painwatch.alarms.changes import Cause, Kind
 from painwatch.store.credentials import Name
 from painwatch.store.tables import deliveries, destinations
@@ -26,7 +26,9 @@ class Audience(BaseModel):
     wards: _Names | None = None
     beds: _Names | None = None
     kinds: list[Kind] | None = Field(None, min_length=1)
-    step: int = Field(0, ge=0, le=LAST_STEP, strict=True, description="0 is at once")
+    step: Annotated[
+        int, Field(ge=0, le=LAST_STEP, strict=True, description="0 is at once"), WHOLE
+    ] = 0
 
     def covers(self, bed: str, ward: str | None, kind: Kind) -> bool:
         everywhere = self.wards is None and self.beds is None

@@ -1,0 +1,81 @@
+"""No alarm is lost on the way."""
+
+from itertools import groupby
+
+from painwatch.delivery import courier
+from receivers import Hl7, Mail, Webhooks
+from support import eventually, grimace, play, served
+
+
+def test_1000_alarms_arrive_though_receivers_fail_and_the_server_is_killed(tmp_path):
+    def raise_alarms(client, count):
+        with client.socket("a") as socket:
+            play(socket, grimace, count / 50, rate=50)
+        raised.extend([None] * count)
+        eventually(lambda: len(client.items("/v1/alarms", kind="pain", limit=1000)) == len(raised))
+
+    raised = []
+    with Webhooks() as hook, Hl7() as hl7, Mail() as mail:
+        receivers = hook, hl7, mail
+        with served(tmp_path) as (server, client):
+            client.put("/v1/beds/a", json={"policy": "every_frame", "escalate_seconds": 3600})
+            for receiver in receivers:
+                receiver.subscribe(client, kinds=["pain"])
+            for mood in ("accept", "refuse", "hang"):
+                hook.mood = hl7.mood = mail.mood = mood
+                raise_alarms(client, 200)
+            for receiver in receivers:
+                receiver.mood = "accept"
+                receiver.stop()
+            raise_alarms(client, 200)
+            before = len(hook.got)
+            for receiver in receivers:
+                receiver.start()
+            eventually(lambda: len(hook.got) > before + 20)
+            server.kill()
+        with served(tmp_path) as (_, client):
+            raise_alarms(client, 200)
+            eventually(lambda: not any(d["waiting"] for d in client.items("/v1/destinations")), 300)
+            uids = {alarm["uid"] for alarm in client.items("/v1/alarms", kind="pain", limit=1000)}
+    assert len(uids) == 1000 <= len(mail.got)
+    assert {alarm["uid"] for alarm in hook.raised()} == uids
+    assert uids <= {text.split("|")[9] for text in hl7.got}
+    by_alarm = {}
+    for each in hook.got:
+        by_alarm.setdefault(each["data"]["uid"], []).append((each["id"], each["type"]))
+    orders = {tuple(kind for (_, kind), _ in groupby(sent)) for sent in by_alarm.values()}
+    assert orders == {("alarm.raised", "alarm.updated")}
+
+
+def test_a_hanging_destination_holds_up_no_other(client):
+    with Webhooks() as slow, Webhooks() as well:
+        slow.subscribe(client).mood = "hang"
+        well.subscribe(client)
+        client.raise_alarm("a", policy="every_frame")
+        eventually(lambda: len(well.raised()) == 10)
+        attempts = client.items("/v1/alarms/1/deliveries")
+        assert {each["attempts"] for each in attempts if each["destination"] == slow.id} == {0}
+
+
+def test_one_that_keeps_failing_raises_an_alarm_that_clears_when_it_is_back(client, monkeypatch):
+    monkeypatch.setattr(courier, "FAILING_AFTER", 1)
+    with Webhooks() as failing, Webhooks() as well:
+        failing.subscribe(client, name="nurse call").mood = "refuse"
+        well.subscribe(client)
+        client.raise_alarm("a")
+        told = eventually(lambda: well.raised()[1:])[0]
+        assert (told["cause"], told["detail"][:10]) == ("delivery_failing", "nurse call")
+        failing.mood = "accept"
+        eventually(lambda: client.get(f"/v1/alarms/{told['id']}").json()["state"] == "resolved")
+        assert [alarm["cause"] for alarm in failing.raised()] == ["pain"]
+
+
+def test_of_two_servers_one_makes_each_escalation_and_delivery(shared_database, tmp_path):
+    with served(tmp_path / "1") as (_, one), served(tmp_path / "2") as (_, two), Webhooks() as hook:
+        hook.subscribe(one, kinds=["pain"])
+        for bed, client in enumerate((one, two) * 3):
+            client.raise_alarm(str(bed), escalate_seconds=1)
+        eventually(lambda: sum(each["type"] == "alarm.escalated" for each in hook.got) >= 18)
+    steps = [(e["data"]["bed"], e["data"]["escalation"]) for e in hook.got if "esc" in e["type"]]
+    assert sorted(steps) == [(str(bed), step) for bed in range(6) for step in (1, 2, 3)]
+    assert len({each["id"] for each in hook.got}) == len(hook.got)

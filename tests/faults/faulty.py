@@ -1,0 +1,25 @@
+"""`painwatch`, with the fault that is named first switched on and off by SIGUSR1."""
+
+import signal
+import sys
+import time
+
+from painmodels.runtime.sessions import Sessions
+from painwatch.cli.main import app
+
+fault, on = sys.argv.pop(1), []
+signal.signal(signal.SIGUSR1, lambda *_: on.pop() if on else on.append(fault))
+true_run, true_time = Sessions._run, time.time
+
+
+def run(*arguments):
+    if "hang" in on:
+        time.sleep(3600)
+    if "throw" in on:
+        raise RuntimeError("the device is lost")
+    return true_run(*arguments)
+
+
+Sessions._run = run
+time.time = lambda: true_time() + 7200 * ("jump" in on)
+app()
