@@ -9,7 +9,7 @@ demo: .venv/serving
 install: .venv/developing
 
 test: .venv/developing
-	$(BIN)/pytest
+	$(BIN)/pytest $(ARGS)
 
 lint: .venv/developing
 	$(BIN)/ruff check .
@@ -17,7 +17,7 @@ lint: .venv/developing
 	$(BIN)/mypy
 
 bench: .venv/developing
-	$(BIN)/python benchmarks/throughput.py
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -27,17 +27,21 @@ def _build() -> None:
     _GRAPH.write_bytes(to_onnx(Safepa(PAPER), example, {}, half=False))
 
 
+def session(graph: bytes) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+
+
 def frames_a_second(seconds: float) -> float:
     if not _GRAPH.exists():
         _build()
-    session = onnxruntime.InferenceSession(_GRAPH, providers=["CPUExecutionProvider"])
+    plain = session(_GRAPH.read_bytes())
     frame = {
         "input": np.random.default_rng(0).integers(256, size=(1, _SIZE, _SIZE, 3), dtype=np.uint8)
     }
     for _ in range(10):
-        session.run(None, frame)
+        plain.run(None, frame)
     count, start = 0, time.perf_counter()
     while (passed := time.perf_counter() - start) < seconds:
-        session.run(None, frame)
+        plain.run(None, frame)
         count += 1
     return count / passed

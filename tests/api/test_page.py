@@ -1,9 +1,14 @@
-import shutil
+"""The ward page, in real Chromium."""
+
+import re
+import subprocess
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import missing
+from painwatch.demo.ward import CLIPS
+from support import ADMIN, calm, eventually, served, streaming, tool
 
 _QUIET = [
     "--disable-background-networking",
@@ -13,36 +18,107 @@ _QUIET = [
 ]
 
 
+@contextmanager
+def browser(*options):
+    expect.set_options(timeout=30_000)
+    errors = []
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=tool("chromium"), args=[*_QUIET, *options]
+        )
+        context = chromium.new_context()
+        context.on("weberror", lambda failure: errors.append(failure.error))
+        yield context
+        chromium.close()
+    assert errors == []
+
+
 @pytest.fixture
 def page():
-    if not (chromium := shutil.which("chromium")):
-        missing("Chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
-        yield browser.new_page()
-        browser.close()
+    with browser() as context:
+        yield context.new_page()
 
 
-def test_a_nurse_follows_the_link_and_answers_an_alarm(client, page):
-    requested = []
+def test_a_nurse_logs_in_and_what_she_answers_changes_in_another_tab(client, page):
+    requested, bed, note = [], "<img src=x>", "<b>turned her</b>"
     page.on("request", lambda request: requested.append(request.url))
-    page.goto(f"{client.url}/#token={client.token('nurse', 'Ana')}")
-    expect(page.locator("main")).to_be_visible()
-    assert "token" not in page.url
+    page.goto(client.url)
+    for token in ("wrong", client.token("nurse", "Ana")):
+        page.get_by_label("Token").fill(token)
+        page.keyboard.press("Enter")
+        expect(page.locator("body")).to_contain_text("not accepted" if token == "wrong" else "Ana")
+    (other := page.context.new_page()).goto(client.url)
 
-    client.raise_alarm("<b>bed")
+    client.raise_alarm(bed)
     alarm = page.locator("#alarms li")
-    expect(alarm.locator("h3")).to_have_text("<b>bed")
+    expect(alarm.locator("h3")).to_have_text(bed)
     expect(alarm.locator("img")).to_be_visible()
-    alarm.get_by_role("button", name="Acknowledge").click()
-    expect(alarm).to_contain_text("acknowledged by Ana")
+    expect(alarm).to_contain_text("brows lowered")
+    alarm.get_by_role("button", name="Acknowledge").press("Enter")
+    expect(other.locator("#alarms li").first).to_contain_text("acknowledged by Ana")
     expect(page.locator("#beds strong")).to_have_text("No camera")
-    expect(page.locator("details")).to_contain_text("not patients")
+
+    page.get_by_role("link", name="Add what you found").or_(alarm.get_by_role("link")).first.click()
+    page.get_by_label("Note").fill(note)
+    page.get_by_label("Your score").fill("7")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("main")).to_contain_text(f"pain 7 of 10 · {note}")
+    page.locator("main").get_by_role("link", name=bed).click()
+    expect(page.locator(".uplot")).to_be_visible()
+    expect(page.locator("main")).to_contain_text(note)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert note in download.value.path().read_text(encoding="utf-8-sig")
+    page.get_by_role("link", name="validated").click()
+    expect(page.locator("main")).to_contain_text("not patients")
     assert all(client.url in url for url in requested)
 
-    page.context.set_offline(True)
-    expect(page.get_by_role("alert")).to_contain_text("No contact")
-    expect(page.locator("#beds")).to_be_hidden()
-    page.context.set_offline(False)
-    expect(page.locator("#beds")).to_be_visible()
+
+def test_a_lost_server_never_looks_like_no_pain_and_no_event_is_missed(page, tmp_path):
+    with served(tmp_path) as (server, client):
+        client.put("/v1/beds/a", json={})
+        page.goto(f"{client.url}/#token={ADMIN}")
+        with streaming("a", calm, client.url):
+            expect(page.locator("#beds strong")).to_have_text("No pain seen")
+            assert "token" not in page.url
+            server.kill()
+        expect(page.locator("#offline")).to_contain_text("NO CONTACT")
+        expect(page.locator("#beds strong")).to_have_text("Not known")
+    with served(tmp_path) as (_, elsewhere):
+        elsewhere.raise_alarm("meanwhile")
+    with served(tmp_path, client.base_url.port) as (_, client):
+        expect(page.locator("#offline")).to_be_hidden()
+        client.raise_alarm("afterwards")
+        pain = page.locator("#alarms li", has_text=re.compile("(Moderate|Severe) pain"))
+        expect(pain.locator("h3")).to_have_text(["meanwhile", "afterwards"])
+
+
+def test_blocked_sound_is_said_loudly_until_a_tap(client):
+    with browser("--autoplay-policy=document-user-activation-required") as context:
+        page = context.new_page()
+        page.goto(f"{client.url}/#token={ADMIN}")
+        # Playwright's own queries count as a gesture, so the page is left to start by itself.
+        page.wait_for_timeout(2000)
+        expect(page.locator("#muted")).to_be_visible()
+        page.locator("#muted").click()
+        expect(page.locator("#muted")).to_be_hidden()
+
+
+def test_an_admin_sets_up_a_bed_whose_tablet_streams_a_webcam_to_an_alarm(client, tmp_path):
+    film = tmp_path / "webcam.y4m"
+    subprocess.run([tool("ffmpeg"), "-v", "error", "-i", CLIPS / "in-pain.mp4", film], check=True)
+    fake = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
+    with browser(*fake, f"--use-file-for-fake-video-capture={film}") as context:
+        (page := context.new_page()).goto(f"{client.url}/#token={ADMIN}")
+        page.get_by_role("link", name="Set-up").click()
+        page.get_by_label("Bed name").fill("bed 7")
+        page.get_by_role("button", name="Add bed").click()
+        expect(page.get_by_role("link", name="bed 7")).to_be_visible()
+        page.get_by_label("Person or device").fill("tablet")
+        page.get_by_label("Role").select_option("camera")
+        page.get_by_label("A camera's bed").fill("bed 7")
+        page.get_by_role("button", name="Add credential").click()
+        page.goto(f"{client.url}/#token={page.locator('#new-token code').inner_text()}")
+        expect(page.locator("video")).to_be_visible()
+        expect(page.locator("main strong")).to_contain_text("pain")
+        assert eventually(lambda: client.alarms(kind="pain"), 60)[0]["bed"] == "bed 7"

@@ -78,3 +78,8 @@ def test_faces_that_nobody_here_made():
     # Of the four grimaces, the one that looks like a grin is missed: see docs/models.md.
     assert flagged[pain].sum() >= 3 and flagged[~pain].sum() <= 2
     assert auc(pain, np.array([line["score"] for line in found])) >= 0.98
+
+
+def test_it_draws_a_timeline(tmp_path):
+    assert run("analyze", CLIPS / "in-pain.mp4", "--plot", tmp_path / "p.svg").returncode == 0
+    assert "in-pain.mp4" in (tmp_path / "p.svg").read_text()

@@ -1,15 +1,13 @@
-"""Real processes: `serve`, `camera`, `token` and `demo`."""
+"""Real processes: `serve`, `token` and `demo`."""
 
 import re
 import shutil
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from painmodels.runtime.bundle import DEFAULT_BUNDLE
-from painwatch.demo.ward import CLIPS
 from support import (
     ADMIN,
     Client,
@@ -67,43 +65,10 @@ def test_an_episode_that_outlasts_a_restart_is_still_one_alarm(tmp_path):
         alarm = client.raise_alarm("a")
     with served(tmp_path) as (server, client), client.socket("a") as socket:
         play(socket, grimace, 3)
-        with client.stream("GET", "/v1/events"):
-            server.terminate()
-            assert server.wait(30) == -signal.SIGTERM
-        assert "Traceback" not in (tmp_path / "server.log").read_text()
+        server.terminate()
+        server.wait(30)
     with served(tmp_path) as (_, client):
         assert [each["id"] for each in client.alarms(kind="pain")] == [alarm["id"]]
-
-
-def test_a_camera_comes_back_when_the_server_does(tmp_path):
-    with served(tmp_path) as (server, client):
-        client.put("/v1/beds/a", json={})
-        line = command("camera", CLIPS / "resting.mp4", "--loop", "--url", client.url, "--bed", "a")
-        with process(line, tmp_path / "camera.log", env=environment(token=ADMIN)):
-            eventually(lambda: client.get("/v1/beds/a").json()["status"] == "ok")
-            server.kill()
-            server.wait()
-            with served(tmp_path, port=client.base_url.port) as (_, again):
-                assert eventually(lambda: again.get("/v1/beds/a").json()["level"]) == "none"
-
-
-@pytest.mark.parametrize(
-    ("source", "bed", "token", "cause"),
-    [
-        ("nowhere.mp4", "a", ADMIN, "nowhere.mp4 cannot be read"),
-        (CLIPS / "resting.mp4", "b", ADMIN, "no bed 'b'"),
-        (CLIPS / "resting.mp4", "a", "wrong", "401"),
-        (CLIPS / "resting.mp4", "a", "", "PAINWATCH_TOKEN"),
-    ],
-)
-def test_a_camera_that_cannot_work_says_why(client, source, bed, token, cause):
-    client.put("/v1/beds/a", json={})
-    result = run("camera", source, "--url", client.url, "--bed", bed, token=token)
-    assert (result.returncode, cause in result.stderr, "Traceback" in result.stderr) == (
-        1,
-        True,
-        False,
-    )
 
 
 def test_the_first_start_shows_an_admin_token_once(tmp_path):

@@ -1,12 +1,17 @@
 """No alarm is lost on the way."""
 
+import gc
 from itertools import groupby
+
+import pytest
 
 from painwatch.delivery import courier
 from receivers import Hl7, Mail, Webhooks
 from support import eventually, grimace, play, served
 
 
+# aiosmtpd leaves its connections unclosed when it is stopped in the middle of them.
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_1000_alarms_arrive_though_receivers_fail_and_the_server_is_killed(tmp_path):
     def raise_alarms(client, count):
         with client.socket("a") as socket:
@@ -37,6 +42,7 @@ def test_1000_alarms_arrive_though_receivers_fail_and_the_server_is_killed(tmp_p
             raise_alarms(client, 200)
             eventually(lambda: not any(d["waiting"] for d in client.items("/v1/destinations")), 300)
             uids = {alarm["uid"] for alarm in client.items("/v1/alarms", kind="pain", limit=1000)}
+    gc.collect()
     assert len(uids) == 1000 <= len(mail.got)
     assert {alarm["uid"] for alarm in hook.raised()} == uids
     assert uids <= {text.split("|")[9] for text in hl7.got}

@@ -11,7 +11,10 @@ import numpy as np
 import onnxruntime
 
 from painmodels.runtime.arrays import Array
-from painmodels.runtime.bundle import Bundle, BundleError, DeviceError, Network
+from painmodels.runtime.bundle import MANIFEST, Bundle, BundleError, DeviceError, Manifest, Network
+from painmodels.runtime.crop import LANDMARKS
+from painmodels.runtime.detector import cells
+from painmodels.runtime.labels import ACTION_UNITS, LEVELS
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -36,12 +39,16 @@ class Sessions:
         self.device: Device = "cuda" if on_gpu else "cpu"
         self._sessions = {n: on_gpu.get(n) or _load(bundle, n, cuda=False) for n in Network}
         self._inputs = {n: session.get_inputs()[0].name for n, session in self._sessions.items()}
-        sizes = {Network.FACE: self.manifest.crop_size, Network.SAFEPA: self.manifest.safepa_size}
-        for network, size in sizes.items():
-            if self._sessions[network].get_inputs()[0].shape[1:] != [size, size, 3]:
-                raise BundleError(f"{bundle.folder / network.file} does not take {size} px crops")
-            for count in _GPU_BATCHES if on_gpu else ():
-                self.run(network, np.zeros((count, size, size, 3), np.uint8))
+        for network, (rows, shapes) in _trials(self.manifest).items():
+            try:
+                gave = [output.shape[1:] for output in self._run(network, rows)]
+            except Exception as error:
+                why = f"it does not run on the input that {MANIFEST} states: {error}"
+                raise BundleError(f"{bundle.folder / network.file}: {why}") from error
+            if gave != shapes:
+                raise BundleError(f"{bundle.folder / network.file} gives {gave}, not {shapes}")
+            for count in _GPU_BATCHES if network in on_gpu else ():
+                self.run(network, rows.repeat(count, 0))
 
     @property
     def most_a_batch(self) -> int:
@@ -63,6 +70,22 @@ class Sessions:
     def _run(self, network: Network, rows: Array) -> Sequence[Array]:
         outputs: list[Array] = self._sessions[network].run(None, {self._inputs[network]: rows})
         return outputs
+
+
+def _trials(manifest: Manifest) -> dict[Network, tuple[Array, list[tuple[int, ...]]]]:
+    """One row for each network, and the shapes that it must give."""
+
+    def picture(side: int) -> Array:
+        return np.zeros((1, side, side, 3), np.uint8)
+
+    units, embedding = len(ACTION_UNITS), 16
+    return {
+        Network.DETECTOR: (picture(80), [(len(cells(80, 80)), 5)]),
+        Network.FACE: (picture(manifest.crop_size), [(LANDMARKS, 2), (2,), (units,)]),
+        Network.SAFEPA: (picture(manifest.safepa_size), [(len(LEVELS),)]),
+        Network.SEGMENT: (np.zeros((1, manifest.window.steps, units), "f4"), [(embedding,)]),
+        Network.RELATION: (np.zeros((1, 3, embedding), "f4"), [()]),
+    }
 
 
 def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.InferenceSession:

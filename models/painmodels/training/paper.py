@@ -25,9 +25,9 @@ from painwatch.demo.ward import CLIPS
 PART = DEFAULT_BUNDLE.with_name("paper") / "paper.safetensors"
 
 
-def _some_heads(bundle: Bundle) -> Array:
+def some_heads(bundle: Bundle, seed: int = 0) -> Array:
     """The demo's patients, as all sorts of cameras would see them."""
-    sessions, rng, heads = Sessions(bundle, "cpu"), np.random.default_rng(0), []
+    sessions, rng, heads = Sessions(bundle, "cpu"), np.random.default_rng(seed), []
     for clip in sorted(CLIPS.glob("*.mp4")):
         for number, (at, picture) in enumerate(Video(str(clip))):
             if at < 8 and number % 3 == 0:
@@ -53,4 +53,4 @@ def build(folder: Path, inception: Path | None = None, part: Path = PART) -> Man
     )
     graphs = {network: base.graph(network) for network in Network}
     graphs[Network.SAFEPA] = graph = graph_of(Network.SAFEPA, net, manifest)
-    return write_bundle(folder, manifest, graphs, tuned_copies(graph, _some_heads(base)))
+    return write_bundle(folder, manifest, graphs, tuned_copies(graph, some_heads(base)))

@@ -50,7 +50,7 @@ class Recipes:
         getattr(self, f"_{name}")()
 
     def _run(self, name: str, rate: float) -> Run:
-        gentle = 0.25 if self.start else 1.0
+        gentle = 0.5 if self.start else 1.0
         return Run(self.folder / f"{name}.pt", self.steps or STEPS[name], rate * gentle, self.seed)
 
     def _started(self, net: Net, network: Network) -> Net:
@@ -92,7 +92,13 @@ class Recipes:
 
     def _paper(self) -> None:
         """Writes `paper.safetensors`, the part that `bundle build paper` puts onto InceptionV3."""
-        teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
+        if self.start:
+            teachers = (
+                self._started(Safepa(), Network.SAFEPA),
+                self._started(FaceNet(), Network.FACE),
+            )
+        else:
+            teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
         task = DistilTask(Safepa(PAPER, pretrained=True), *teachers)
         heads = partial(Heads(Shards(self.data / "train"), SIZE, tracking=False).batch, count=32)
         steps = self.steps or _PAPER_STEPS

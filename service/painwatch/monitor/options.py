@@ -11,7 +11,7 @@ from painmodels.runtime.crop import Box
 class Region(BaseModel):
     """Where the patient's face may be, in fractions of the picture from its top left."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     left: float = Field(0, ge=0, le=1)
     top: float = Field(0, ge=0, le=1)

@@ -2,6 +2,9 @@
 
 import { el } from "./dom.js";
 
+/** The last seconds are not stored yet, and are no gap. */
+const UNSTORED = 3;
+
 export function timeline() {
   const node = el("div", { role: "img", ariaLabel: "Estimated VAS over time; the table below lists the alarms" });
   const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(name);
@@ -11,6 +14,7 @@ export function timeline() {
     {
       width: 300,
       height: 280,
+      padding: [10, 24, 0, 12],
       scales: { y: { range: [0, 10.5] } },
       axes: [axis, { ...axis, size: 34, splits: [0, 2, 4, 6, 8, 10] }],
       series: [
@@ -41,7 +45,7 @@ export function timeline() {
     const seen = column(readings, "time", (row) => row.scored);
     chart.setData([
       times,
-      seen.map((scored, n) => (scored || n === seen.length - 1 ? null : 10.5)),
+      seen.map((scored, n) => (scored || times[n] + step > end - UNSTORED ? null : 10.5)),
       column(readings, "time", (row) => row.vas),
       column(alarms.filter((alarm) => alarm.kind === "pain"), "time", (alarm) => alarm.vas ?? 0),
       column(alarms, "acknowledged_at", (alarm) => alarm.nurse_score),

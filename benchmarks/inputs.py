@@ -1,0 +1,69 @@
+"""Other pictures, and the commands that people wait for."""
+
+import resource
+import subprocess
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from painwatch.demo.ward import CLIPS
+from rig import PAINWATCH, Load, Rows, footage, percentile, served
+
+
+def pictures(seconds: float) -> Rows:
+    start = time.perf_counter()
+    with served() as server:
+        yield "`serve` until ready", f"{time.perf_counter() - start:.1f} s"
+        load = Load(seconds / 4).run(server.url, footage(), beds=1)
+        yield "One bed alone", f"{load.rate:.0f} frames/s; p99 {percentile(load.latencies)}"
+        for name, clips, status in (
+            ("1080p JPEG", footage(1920, 1080), "ok"),
+            ("4K JPEG", footage(3840, 2160), "ok"),
+            ("640x480 PNG", footage(kind=".png"), "ok"),
+            ("Empty beds, every frame searched", footage(empty=True), "no_face"),
+        ):
+            yield name, f"{Load(seconds / 4, status).run(server.url, clips).rate:.0f} frames/s"
+
+
+def _film(path: Path, seconds: int, size: str) -> Path:
+    """H.264 at 30 frames/s."""
+    line = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i"]
+    short = path.with_stem("short")
+    encode = ["-t", "5", "-vf", f"scale={size},noise=alls=4:allf=t", "-r", "30", "-y", str(short)]
+    subprocess.run([*line, str(CLIPS / "in-pain.mp4"), *encode], check=True)
+    subprocess.run(
+        [*line, str(short), "-t", str(seconds), "-c", "copy", "-y", str(path)], check=True
+    )
+    return path
+
+
+def _cost(*arguments: object) -> tuple[float, float, float]:
+    """Seconds, processor seconds and peak megabytes of one command."""
+    before, start, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
+    line = [*PAINWATCH, *map(str, arguments)]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while child.poll() is None:
+            peak = max(peak, psutil.Process(child.pid).memory_info().rss)
+            time.sleep(0.02)
+    assert child.returncode == 0, line
+    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+    return time.perf_counter() - start, used, peak / 1e6
+
+
+def commands(seconds: float) -> Rows:
+    with TemporaryDirectory() as folder, served() as server:
+        path = Path(folder, "film.mp4")
+        for name, length, size in (
+            ("5 s of 640x480", 5, "640:480"),
+            ("5 s of 1080p", 5, "1920:1080"),
+            ("an hour of 640x480", 3600, "640:480"),
+        ):
+            took, _, peak = _cost("analyze", "--json", _film(path, length, size))
+            yield f"`analyze`, {name}", f"{took:.1f} s, {peak:.0f} MB"
+        server.client.put("/v1/beds/a", json={})
+        for name, size in (("640x480", "640:480"), ("1080p", "1920:1080")):
+            to = "--url", server.url, "--bed", "a", "--token", "benchmark"
+            took, used, _ = _cost("camera", _film(path, int(seconds), size), *to)
+            yield f"`camera`, {name} H.264", f"{used / took:.0%} of a core"

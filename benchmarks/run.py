@@ -1,0 +1,33 @@
+"""Prints the benchmarks as one Markdown table."""
+
+import os
+from typing import Annotated
+
+import typer
+
+import inputs
+import lasting
+import queries
+import throughput
+
+_USUAL = (throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures)
+_PARTS = {part.__name__: part for part in (*_USUAL, inputs.commands, lasting.soak)}
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help=", ".join(_PARTS))] = None,
+    seconds: float = 20,
+    device: str = "auto",
+) -> None:
+    """Without PARTS, all but the soak."""
+    if unknown := set(parts or ()) - set(_PARTS):
+        raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
+    os.environ["PAINWATCH_DEVICE"] = device
+    print("| Measure | Result |\n|---|---|")
+    for name in parts or list(_PARTS)[:-1]:
+        for measure, result in _PARTS[name](seconds):
+            print(f"| {measure} | {result} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
