@@ -5,13 +5,17 @@ from typing import Annotated
 
 import typer
 
+import cluster
 import inputs
 import lasting
 import queries
 import throughput
 
-_USUAL = (throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures)
-_PARTS = {part.__name__: part for part in (*_USUAL, inputs.commands, lasting.soak)}
+_USUAL = (
+    throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
+    inputs.commands,
+)  # fmt: skip
+_PARTS = {part.__name__: part for part in (*_USUAL, lasting.soak, cluster.cluster)}
 
 
 def main(
@@ -19,12 +23,12 @@ def main(
     seconds: float = 20,
     device: str = "auto",
 ) -> None:
-    """Without PARTS, all but the soak."""
+    """Without PARTS, all but soak and cluster."""
     if unknown := set(parts or ()) - set(_PARTS):
         raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
     os.environ["PAINWATCH_DEVICE"] = device
     print("| Measure | Result |\n|---|---|")
-    for name in parts or list(_PARTS)[:-1]:
+    for name in parts or [part.__name__ for part in _USUAL]:
         for measure, result in _PARTS[name](seconds):
             print(f"| {measure} | {result} |", flush=True)
 
