@@ -117,10 +117,10 @@ class Load:
         async with connect(
             stream_url(url, str(bed)), additional_headers=HEADERS, **options
         ) as socket:
-            numbers = count()
+            numbers, planned = count(), count()
 
             def send(due: float) -> None:
-                times[number := next(numbers)] = due
+                number = next(numbers)
                 self.sent += due >= start
                 # To and fro, so that the head never jumps.
                 place = number % (2 * len(frames))
@@ -129,16 +129,18 @@ class Load:
                     later(due + 1 / rate)
 
             def later(due: float) -> None:
+                times[next(planned)] = due
                 asyncio.get_running_loop().call_later(due - time.perf_counter(), send, due)
 
             later(time.perf_counter() + (bed * 0.618 % 1 / rate if rate else 0))
-            while times or time.perf_counter() < end - (1 / rate if rate else 0):
+            while times:
                 answer, heard = json.loads(await socket.recv()), time.perf_counter()
                 sent = times.pop(answer["frame"])
                 if start <= heard <= end and answer.get("status") == self.status:
                     self.latencies.append(heard - sent)
                     self.by_bed[bed] += 1
                 if not rate and heard < end:
+                    times[next(planned)] = heard
                     send(heard)
 
     def run(
