@@ -1,6 +1,8 @@
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
+import cv2
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from painwatch.alarms.changes import Cause
 from painwatch.api import stream
 from painwatch.api.server import CLOSE_ABOVE_BYTES
 from painwatch.monitor import live
-from painwatch.times import now
+from painwatch.times import iso, now
 from support import ask, calm, empty_bed, eventually, grimace, jpeg, play
 
 
@@ -166,3 +168,18 @@ def test_any_message_gets_one_answer_and_leaves_the_stream_working(socket):
 
     check()
     assert ask(socket, picture, frame=7)["frame"] == 7
+
+
+def test_a_large_picture_is_decoded_smaller_without_losing_the_patient(service, socket):
+    def in_4k(picture, side):
+        wide = np.full((2160, 3840, 3), 150, np.uint8)
+        wide[300 : 300 + side, 2000 : 2000 + side] = cv2.resize(picture, (side, side))
+        return wide
+
+    frozen, start = in_4k(grimace(), 1700), now()
+    answers = play(socket, lambda: frozen, 10, start, rate=2)
+    assert service.ward.beds["a"]._watch.monitor._scene.shape[:2] == (540, 960)
+    assert len({answer["level"] for answer in answers[:15]} - {"none", None}) == 1
+    assert answers[-1]["status"] == "frozen"
+    far = ask(socket, jpeg(in_4k(calm(), 200)), time=iso(start + timedelta(seconds=21)))
+    assert far["level"] == "none"

@@ -108,6 +108,20 @@ def test_a_face_is_scored_the_moment_it_comes_into_view(bed):
     assert bed.watch(grimace, 0.2)[0].level in PAIN
 
 
+def test_a_stirring_empty_bed_is_searched_less_often_but_a_small_face_is_found(bed, monkeypatch):
+    def stirring():
+        picture = wide_shot(empty_bed())
+        picture[:60, :60] = bed.at * 900 % 255
+        return picture
+
+    bed.watch(stirring, 4)
+    calls, run = [], bed.sessions.run
+    monkeypatch.setattr(bed.sessions, "run", lambda *asked: calls.append(bed.at) or run(*asked))
+    bed.watch(stirring, 1, rate=30)
+    assert len(set(calls)) == 5
+    assert bed.watch(lambda: wide_shot(grimace()), 0.2, rate=30)[-1].level in PAIN
+
+
 def test_a_track_that_the_detector_no_longer_confirms_is_dropped(bed, monkeypatch):
     def nothing(*_, **__):
         yield from ()

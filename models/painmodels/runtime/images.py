@@ -12,6 +12,7 @@ from painmodels.runtime.arrays import Image
 MAX_BYTES = 16 * 2**20
 MAX_PIXELS = 25_000_000
 _MAX_HEADER = 2**20
+_REDUCED = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # Pillow only reads headers here, and our limit is lower.
 
@@ -41,8 +42,13 @@ def shrunk(picture: Image, longest: int) -> Image:
     return cv2.resize(picture, None, fx=by, fy=by, interpolation=cv2.INTER_AREA)
 
 
-def decode(data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP")) -> Image:
-    """A JPEG, PNG or WebP of any colour model and depth, turned as its EXIF says."""
+def decode(
+    data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP"), enough: int = 0
+) -> Image:
+    """A JPEG, PNG or WebP of any colour model and depth, turned as its EXIF says.
+
+    A JPEG decodes faster at a half or a quarter, and does if that leaves its long side `enough`.
+    """
     check_bytes(len(data))
     head = io.BytesIO(data[:_MAX_HEADER] if data.startswith((b"\xff\xd8", b"\x89PNG")) else data)
     try:
@@ -53,7 +59,9 @@ def decode(data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP")) -> I
     check_pixels(*header.size)
     # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
     unfinished = data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", head.tell()) < 0
-    picture = None if unfinished else cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    spare = max(header.size) // enough if enough and header.format == "JPEG" else 1
+    scale = next((flag for by, flag in _REDUCED.items() if spare >= by), cv2.IMREAD_COLOR)
+    picture = None if unfinished else cv2.imdecode(np.frombuffer(data, np.uint8), scale)
     if picture is None:
         raise BadImageError("bad_image", f"the {header.format} image is truncated or damaged")
     return picture

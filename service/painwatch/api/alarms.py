@@ -49,9 +49,13 @@ async def list_alarms(
 ) -> Page[Alarm]:
     """Newest first."""
     c, wards = table.c, caller.credential.wards
-    asked = {"stay": stay, "bed": bed, "ward": ward, "kind": kind}
-    where = [c[name] == value for name, value in asked.items() if value is not None]
-    where += [c[name].in_(v) for name, v in (("ward", wards), ("state", state)) if v]
+    asked = {"bed": bed, "ward": ward, "kind": kind}
+    given = [*((n, [v]) for n, v in asked.items() if v), ("ward", wards), ("state", state)]
+    given.sort(key=lambda each: each[0] in ("kind", "state"))
+    where = [] if stay is None else [c.stay == stay]
+    for name, values in given:
+        if values:  # SQLite knows nothing of how rare a value is, so only the first gets its index.
+            where.append((c[name].concat("") if where else c[name]).in_(values))
     if bed and stay is None:
         latest = select(beds.c.stay).where(beds.c.name == bed).scalar_subquery()
         where.append(c.stay == func.coalesce(latest, 0))

@@ -27,6 +27,9 @@ from painwatch.monitor.tracker import Tracker
 
 _RESTING_SECONDS = 3.0
 _CLEAR_SIGN = 0.2
+_HEAD_PIXELS = 200
+"""As many as an alarm's picture shows, and nearly twice what the networks see."""
+_LEAST_PIXELS = 640
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class BedMonitor:
         self._scene: Scene | None = None
         self._resting: RestingFace | None = None
         self._recent: deque[tuple[float, Odds, Array]] = deque(maxlen=90)
+        self.enough_pixels = 0
+        """The next picture's long side need be no more than this; 0 if it must be whole."""
         self.pain = PainRule(options)
         self.aim()
 
@@ -68,6 +73,7 @@ class BedMonitor:
         if stamp.at - scene.since >= FROZEN_AFTER:
             return Sighting(Reading(stamp, Status.FROZEN), picture)
         face = yield from self._tracker.follow(picture, scene, stamp.at)
+        self._note_size(picture, face)
         if isinstance(face, Status):
             status = Status.DARK if scene.dim and face is not Status.UNCLEAR else face
             return Sighting(Reading(stamp, status), picture)
@@ -80,6 +86,14 @@ class BedMonitor:
         vas = yield from self._vas.add(stamp.at, face.units, score)
         rounded = None if vas is None else round(vas, 1)
         return Sighting(Reading(stamp, Status.OK, level, round(score, 4), rounded), picture, face)
+
+    def _note_size(self, picture: Image, face: Face | Status) -> None:
+        needed = (
+            0.0 if isinstance(face, Status) else max(picture.shape) * _HEAD_PIXELS / face.box.side
+        )
+        # Kept through small changes, or a frozen picture could flicker between two sizes.
+        if abs(needed - self.enough_pixels) > 0.15 * needed:
+            self.enough_pixels = round(needed and max(needed, _LEAST_PIXELS))
 
     def judge(self, sighting: Sighting) -> list[Change]:
         return self.pain.judge(sighting.reading, lambda: sighting.evidence(self._vas.resting))

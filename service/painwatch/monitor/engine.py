@@ -40,9 +40,14 @@ class Frame:
 
     def job(self) -> Job[Sighting]:
         _WAIT.observe((start := time.monotonic()) - self.arrived)
-        picture = decode(self.data)
+        picture = decode(self.data, enough=(enough := self.monitor.enough_pixels))
         _DECODE.observe(time.monotonic() - start)
-        return (yield from self.monitor.look(picture, self.stamp))
+        sighting = yield from self.monitor.look(picture, self.stamp)
+        side = max(picture.shape)
+        if 0 < enough <= side and not 0 < self.monitor.enough_pixels <= 1.5 * side:
+            # The large head has gone, and a small one may not show in a reduced picture.
+            return (yield from self.monitor.look(decode(self.data), self.stamp))
+        return sighting
 
 
 @dataclass(eq=False, slots=True)

@@ -1,5 +1,6 @@
 """What can be said of a picture without finding a face: dark, frozen, changed, or another view."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -36,6 +37,8 @@ class Scene:
 
     def changed(self, other: "Scene", by: int) -> float:
         """The share of the picture whose brightness differs by more than `by`."""
-        if self.shape != other.shape:
+        if not math.isclose(
+            *(each.shape[1] / each.shape[0] for each in (self, other)), rel_tol=0.01
+        ):
             return 1.0
         return float(np.mean(cv2.absdiff(self.thumbnail, other.thumbnail) > by))

@@ -1,7 +1,7 @@
 """Keeps to the patient's face, and abstains when it is unclear whose that is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 
@@ -15,6 +15,8 @@ from painwatch.monitor.scene import Scene
 
 _SURVEY_EVERY = 1.5
 _STILL_SCENE_SEARCH_EVERY = 1.0
+_STIRRING_SEARCH_EVERY = 0.18
+_LONG_LOST = 3.0
 _FORGET_AFTER_GAP = 10.0
 _VISITOR_REMEMBERED = 60.0
 _STRANGER_ADOPTED_AFTER = 30.0
@@ -36,6 +38,10 @@ class _Person:
         middle = face.crop[edge:-edge, edge:-edge]
         return cls(face.box, cv2.resize(middle, (8, 8), interpolation=cv2.INTER_AREA), at)
 
+    def zoomed(self, by: float) -> "_Person":
+        box = self.box
+        return replace(self, box=Box(box.x * by, box.y * by, box.side * by, box.angle))
+
     def unlike(self, other: "_Person") -> float:
         return cv2.norm(self.look, other.look, cv2.NORM_L1) / self.look.size
 
@@ -49,13 +55,16 @@ class Tracker:
         self._stranger_since: float | None = None
         self._last: tuple[float, Scene] | None = None
         self._searched: tuple[float, Scene, Status] | None = None
-        self._surveyed = -math.inf
+        self._surveyed = self._lost = -math.inf
         self._doubts = 0
 
     def follow(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
         """The patient's face, or the reason that there is none to score."""
         last, self._last = self._last, (at, scene)
         covered = False
+        if last and (zoom := scene.shape[1] / last[1].shape[1]) != 1:
+            self._patient = self._patient and self._patient.zoomed(zoom)
+            self._visitors = [visitor.zoomed(zoom) for visitor in self._visitors]
         if (patient := self._patient) and self._doubts < _MOST_DOUBTS:
             face = yield from read_face(picture, patient.box, self._size)
             unbroken = last is not None and last[0] == patient.seen
@@ -72,8 +81,14 @@ class Tracker:
 
         if self._searched:
             when, then, status = self._searched
-            if at - when < _STILL_SCENE_SEARCH_EVERY and not scene.changed(then, by=10):
+            moved = scene.changed(then, by=10) if scene.shape == then.shape else 1
+            if at - when < _STILL_SCENE_SEARCH_EVERY and not moved:
                 return status
+            # A search costs as much as six scored frames, and a blanket can stir all night.
+            if at - self._lost > _LONG_LOST and at - when < _STIRRING_SEARCH_EVERY and moved < 0.1:
+                return status
+        else:
+            self._lost = at
         found = yield from self._faces(picture)
         chosen = self._choose([face for face in found if not face.hidden], at)
         if chosen:
