@@ -1,5 +1,6 @@
 """Plays the bundled clips to a server through its real WebSocket, and tells of each alarm."""
 
+import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -36,6 +37,8 @@ class DemoWard:
     def playing(self) -> Iterator[None]:
         # uvicorn raises the signal again once it has stopped; this way the clean-up still runs.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Its cameras lose the server only when the demo ends.
+        logging.getLogger(Camera.__module__).setLevel(logging.ERROR)
         for work in (self._report, *(camera.run for camera in self._cameras)):
             threading.Thread(target=work, daemon=True).start()
         try:

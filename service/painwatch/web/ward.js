@@ -21,7 +21,7 @@ export const details = (bed) => joined(
 
 function tile(bed) {
   const trend = document.createElementNS(SVG, "svg");
-  const attributes = { class: "trend", viewBox: `0 0 ${TREND.seconds} 10`, preserveAspectRatio: "none", role: "img", "aria-label": "VAS over the last ten minutes" };
+  const attributes = { class: "trend", viewBox: `0 0 ${TREND.seconds} 10`, preserveAspectRatio: "none", role: "img", "aria-label": "VAS over up to ten minutes" };
   Object.entries(attributes).forEach((pair) => trend.setAttribute(...pair));
   trend.append(document.createElementNS(SVG, "path"));
   return el("li", {}, el(
@@ -57,6 +57,9 @@ async function drawTrend(node) {
     return `${x - before > 1.5 * TREND.step ? "M" : "L"}${x},${10 - row.vas}h0`;
   });
   $("path", node).setAttribute("d", moves.join(""));
+  // A stay that has just begun fills the width too.
+  const from = Math.min(TREND.seconds - 60, (Date.parse(items[0]?.time) - start) / 1000 || 0);
+  $("svg", node).setAttribute("viewBox", `${from} 0 ${TREND.seconds - from} 10`);
 }
 
 export function wardPage({ me, whileShown }) {
