@@ -84,7 +84,7 @@ def own(folder, table, encoding="utf-8"):
         "\ufeffStudy 4;;;\r\n\r\nFile name;Subject ID;LEVEL;VAS\r\n"
         "zoe\u0308.MP4; P07 ;Severe pain;7,5\r\n;;;\r\nin\\b.jpg;P7;No pain;0\r\n",
         'sep=,\n"VAS","Patient","Video","Level","Note"\n0,p007,b,0.0,"a, b"\n"7,5",p7,./Zoë.mp4,3,',
-        "path\tsubject\tpspi\tvas\t\nZoë\tp7\t9\t7.5\t\nb.jpg\tp7\t0\t0.0\t\n",
+        "path\tsubject\tpspi\tvas\t\nZoë\tp7\t9\t7.5E+00\t\nb.jpg\tp7\t0\t0.0\t\n",
     ],
     ids=["clean", "european", "quoted", "tabs"],
 )

@@ -22,6 +22,7 @@ LAYOUT = "videos or images, and labels.csv with the columns file, subject, and l
 _FILE = ("file", "filename", "path", "video", "image")
 _SUBJECT = ("subject", "subjectid", "patient", "patientid")
 _LABEL = ("level", "pspi", *SCALES, "label")
+_NUMBER = re.compile(r"\d+([.,]\d+)?([eE][+-]?\d+)?")
 _WORDS = {"nopain": "none", "mild": "low"} | dict(zip("0123", PAIN_LEVELS, strict=True))
 
 
@@ -86,7 +87,7 @@ def _name_the_label(table: Path, rows: list[dict[str, str]]) -> None:
     if not rows or "label" not in rows[0] or {"level", "vas"} & set(rows[0]):
         return
     labels = [row["label"] for row in rows if row["label"]]
-    numbers = [tables.number(text) for text in labels if re.fullmatch(r"\d+([.,]\d+)?", text)]
+    numbers = [tables.number(text) for text in labels if _NUMBER.fullmatch(text)]
     if numbers and max(numbers) <= 3:
         raise DataError(
             f"{table}: labels from 0 to {max(numbers):g} could be levels or VAS scores; "
@@ -100,7 +101,7 @@ def _labels(row: dict[str, str], classes: tuple[str, ...]) -> tuple[int | None, 
     ratings = {}
     for scale, most in (SCALES | {"pspi": 16}).items():
         if cell := row.get(scale):
-            if not re.fullmatch(r"\d+([.,]\d+)?", cell) or tables.number(cell) > most:
+            if not _NUMBER.fullmatch(cell) or tables.number(cell) > most:
                 raise ValueError(f"its {scale} {cell!r} is not a number from 0 to {most}")
             ratings[scale] = tables.number(cell)
     rank = min(round(ratings.pop("pspi")), 3) if "pspi" in ratings else None
