@@ -44,6 +44,6 @@ def soak(seconds: float) -> Rows:
 
     with served() as server:
         for _ in range(50):
-            Load(1.65 * seconds).run(server.url, footage(), _BEDS, _BEDS * _RATE, [watch()])
+            Load(1.65 * seconds).run(server.url, footage(), _BEDS, _BEDS * _RATE / 2, [watch()])
     course = ", ".join(f"{size:.0f}" for size in sizes[9::10])
     yield "Memory after each 200 of 1,000 reconnects", f"{course} MB; at first {sizes[0]:.0f}"

@@ -58,7 +58,7 @@ def paper(seconds: float) -> Rows:
     with served(bundle=folder) as server:
         rate = Load(seconds).run(server.url, footage()).rate
     yield "Paper-size bundle", f"{rate:.0f} frames/s, {rate / baseline:.1f}x of {baseline:.1f}"
-    heads = some_heads(Bundle.open(), seed=1)
+    heads = np.concatenate([some_heads(Bundle.open(), seed) for seed in range(1, 9)])
     plain, tuned = (
         _levels(Bundle.open(folder).graph(Network.SAFEPA, p), heads) for p in (None, "cpu")
     )

@@ -30,10 +30,16 @@ _KEPT_WIDE = [
 
 class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, pictures: Array) -> None:
-        self._batches = ({"input": pictures[n : n + 8]} for n in range(0, len(pictures), 8))
+        self._batches = ({"input": picture[None]} for picture in pictures)
 
     def get_next(self) -> dict[str, Array] | None:
         return next(self._batches, None)
+
+
+def _first_layers(model: onnx.ModelProto) -> list[str]:
+    """With three channels to read, int8 is no faster, and it would coarsen the picture itself."""
+    thin = {each.name for each in model.graph.initializer if each.dims[1:2] == [3]}
+    return [n.name for n in model.graph.node if n.op_type == "Conv" and n.input[1] in thin]
 
 
 def tuned_copies(graph: bytes, pictures: Array) -> dict[Processor, Graphs]:
@@ -46,6 +52,7 @@ def tuned_copies(graph: bytes, pictures: Array) -> dict[Processor, Graphs]:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath, options.log_severity_level = str(plain), 3
         onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        model = onnx.load(plain)
         logging.disable(logging.WARNING)
         try:
             quantization.quantize_static(
@@ -53,6 +60,9 @@ def tuned_copies(graph: bytes, pictures: Array) -> dict[Processor, Graphs]:
                 narrow,
                 _Calibration(pictures),
                 op_types_to_quantize=["Conv", "Relu", "Concat", "MaxPool", "AveragePool"],
+                nodes_to_exclude=_first_layers(model),
+                # The mean of each picture's extremes: the very widest wastes most of the 256 steps.
+                extra_options={"CalibMovingAverage": True},
                 per_channel=True,
                 # Without VNNI, sums of 8-bit products saturate; 7-bit weights are safe anywhere.
                 reduce_range=True,
@@ -60,9 +70,7 @@ def tuned_copies(graph: bytes, pictures: Array) -> dict[Processor, Graphs]:
             )
         finally:
             logging.disable(logging.NOTSET)
-        half = convert_float_to_float16(
-            onnx.load(plain), keep_io_types=True, op_block_list=_KEPT_WIDE
-        )
+        half = convert_float_to_float16(model, keep_io_types=True, op_block_list=_KEPT_WIDE)
         OnnxModel(half).topological_sort()
         return {
             "cpu": {Network.SAFEPA: narrow.read_bytes()},
