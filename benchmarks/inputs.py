@@ -32,7 +32,7 @@ def _film(path: Path, seconds: int, size: str) -> Path:
     line = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i"]
     short = path.with_stem("short")
     encode = ["-t", "5", "-vf", f"scale={size},noise=alls=4:allf=t", "-r", "30", "-y", str(short)]
-    subprocess.run([*line, str(CLIPS / "in-pain.mp4"), *encode], check=True)
+    subprocess.run([*line, str(CLIPS / "in-pain.mp4"), "-preset", "veryfast", *encode], check=True)
     subprocess.run(
         [*line, str(short), "-t", str(seconds), "-c", "copy", "-y", str(path)], check=True
     )
@@ -52,18 +52,21 @@ def _cost(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, used, peak / 1e6
 
 
+def hour(seconds: float) -> Rows:
+    with TemporaryDirectory() as folder:
+        _, used, peak = _cost("analyze", "--json", _film(Path(folder, "a.mp4"), 3600, "640:480"))
+    yield "`analyze`, an hour of 640x480", f"{used:.0f} s of a core, {peak:.0f} MB"
+
+
 def commands(seconds: float) -> Rows:
     with TemporaryDirectory() as folder, served() as server:
         path = Path(folder, "film.mp4")
-        for name, length, size in (
-            ("5 s of 640x480", 5, "640:480"),
-            ("5 s of 1080p", 5, "1920:1080"),
-            ("an hour of 640x480", 3600, "640:480"),
-        ):
-            took, _, peak = _cost("analyze", "--json", _film(path, length, size))
-            yield f"`analyze`, {name}", f"{took:.1f} s, {peak:.0f} MB"
+        sizes = {"640x480": "640:480", "1080p": "1920:1080"}
+        for name, size in sizes.items():
+            took, _, peak = _cost("analyze", "--json", _film(path, 5, size))
+            yield f"`analyze`, 5 s of {name}", f"{took:.1f} s, {peak:.0f} MB"
         server.client.put("/v1/beds/a", json={})
-        for name, size in (("640x480", "640:480"), ("1080p", "1920:1080")):
+        for name, size in sizes.items():
             to = "--url", server.url, "--bed", "a", "--token", "benchmark"
             took, used, _ = _cost("camera", _film(path, int(seconds), size), *to)
             yield f"`camera`, {name} H.264", f"{used / took:.0%} of a core"

@@ -15,7 +15,7 @@ _USUAL = (
     throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
     inputs.commands,
 )  # fmt: skip
-_PARTS = {part.__name__: part for part in (*_USUAL, lasting.soak, cluster.cluster)}
+_PARTS = {part.__name__: part for part in (*_USUAL, inputs.hour, lasting.soak, cluster.cluster)}
 
 
 def main(
@@ -23,7 +23,7 @@ def main(
     seconds: float = 20,
     device: str = "auto",
 ) -> None:
-    """Without PARTS, all but soak and cluster."""
+    """Without PARTS, all but hour, soak and cluster."""
     if unknown := set(parts or ()) - set(_PARTS):
         raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
     os.environ["PAINWATCH_DEVICE"] = device

@@ -13,6 +13,8 @@ from painmodels.training.loop import Batch
 # Rare and slight units need more weight to be learned at all; large moves of the mouth need less.
 _UNIT_WEIGHTS = torch.full([len(ACTION_UNITS)], 2.0)
 _UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (12, 20, 25, 26)]] = 1
+# Pain is rarer in a bed than in a batch. Withheld in training, this stays in what the net says.
+_PRIOR = torch.tensor([0.25, 0, 0, 0])
 
 
 def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:
@@ -76,7 +78,7 @@ class SafepaTask(nn.Module):
         features = self.net.features(batch["picture"])
         drawing = drawing_losses(self.net.autoencoder, batch["picture"], planes(batch["upper"]))
         return {
-            "level": level_loss(self.net.levels(features), batch),
+            "level": level_loss(self.net.levels(features) - _PRIOR.to(features.device), batch),
             "units": 4 * _unit_loss(self.units(features), batch, photos=0),
             **{name: 5 * loss for name, loss in drawing.items()},
         }

@@ -27,7 +27,7 @@ from painmodels.training.sequences import observe, resting_units, simulate
 
 Net = TypeVar("Net", bound=nn.Module)
 
-STEPS = {"detector": 5000, "face": 18000, "safepa": 1900, "painnet": 2500}
+STEPS = {"detector": 5000, "face": 18000, "safepa": 2500, "painnet": 2500}
 """The networks in the order that they must be trained, with the shipped bundle's steps.
 
 SAFEPA's run is short on purpose: a long one fits the renders better and natural grimaces worse.
