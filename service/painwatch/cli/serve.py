@@ -1,5 +1,6 @@
 """`painwatch serve`."""
 
+import gc
 from contextlib import suppress
 from typing import Annotated
 
@@ -30,5 +31,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
         out.print(f"Admin token, shown only this once: {token}", soft_wrap=True)
     sessions, url = service.sessions, address(host, socket.getsockname()[1])
     err.print(f"Painwatch is at {url}, with bundle {sessions.manifest.id} on {sessions.device}")
+    server = Server(service)
+    gc.freeze()  # Or each full collection walks every library, and stops all beds for 50 ms.
     with suppress(KeyboardInterrupt):
-        Server(service).run([socket])
+        server.run([socket])
