@@ -14,7 +14,7 @@ from painmodels.training.loop import Batch
 _UNIT_WEIGHTS = torch.full([len(ACTION_UNITS)], 2.0)
 _UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (12, 20, 25, 26)]] = 1
 # Pain is rarer in a bed than in a batch. Withheld in training, this stays in what the net says.
-_PRIOR = torch.tensor([0.25, 0, 0, 0])
+_PRIOR = torch.tensor([0.33, 0, 0, 0])
 
 
 def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:

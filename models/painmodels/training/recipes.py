@@ -32,7 +32,7 @@ STEPS = {"detector": 5000, "face": 18000, "safepa": 2500, "painnet": 2500}
 
 SAFEPA's run is short on purpose: a long one fits the renders better and natural grimaces worse.
 """
-_PAPER_STEPS = 3400
+_PAPER_STEPS = 3000
 
 
 @dataclass(frozen=True)
