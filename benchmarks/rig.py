@@ -20,6 +20,7 @@ import cv2
 import httpx
 import numpy as np
 import psutil
+import uvloop
 from websockets.asyncio.client import connect
 from websockets.frames import Frame, Opcode
 
@@ -169,14 +170,8 @@ class Load:
         with admin(url) as client:
             for bed in range(beds):
                 client.put(f"/v1/beds/{bed}", json={}).raise_for_status()
-        run(ward())
+        uvloop.run(ward())
         return self
-
-
-def run(work: Coroutine[Any, Any, None]) -> None:
-    import uvloop
-
-    uvloop.run(work)
 
 
 async def request(url: str, path: str, token: str, every: float, times: list[float]) -> None:

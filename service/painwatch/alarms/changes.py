@@ -26,6 +26,11 @@ class Cause(StrEnum):
     def kind(self) -> Kind:
         return "pain" if self in (Cause.PAIN, Cause.HIGH_VAS) else "technical"
 
+    @property
+    def episode(self) -> "Cause":
+        """Both causes of pain belong to one episode."""
+        return Cause.PAIN if self.kind == "pain" else self
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:

@@ -49,11 +49,15 @@ async def list_alarms(
 ) -> Page[Alarm]:
     """Newest first."""
     c, wards = table.c, caller.credential.wards
-    asked = {"bed": bed, "ward": ward, "kind": kind}
-    given = [*((n, [v]) for n, v in asked.items() if v), ("ward", wards), ("state", state)]
-    given.sort(key=lambda each: each[0] in ("kind", "state"))
+    narrowest_first = (
+        ("bed", bed and [bed]),
+        ("ward", ward and [ward]),
+        ("ward", wards),
+        ("kind", kind and [kind]),
+        ("state", state),
+    )
     where = [] if stay is None else [c.stay == stay]
-    for name, values in given:
+    for name, values in narrowest_first:
         if values:  # SQLite knows nothing of how rare a value is, so only the first gets its index.
             where.append((c[name].concat("") if where else c[name]).in_(values))
     if bed and stay is None:

@@ -56,7 +56,7 @@ class Hub:
 
     def tell_unstored(self, bed: Bed, change: Change, draft: Alarm | None) -> Alarm | None:
         """Tells listeners what the store will make of a change. Returns it if it is a new alarm."""
-        key = bed.name, "pain" if change.cause.kind == "pain" else change.cause
+        key = bed.name, change.cause.episode
         known = self._episodes.get(key)
         if isinstance(change, Ended) or draft is None:
             self._episodes.pop(key, None)
@@ -145,7 +145,7 @@ class Hub:
         ]
 
     def _remember(self, alarm: Alarm) -> None:
-        key = alarm.bed, "pain" if alarm.kind == "pain" else alarm.cause
+        key = alarm.bed, alarm.cause.episode
         if alarm.ended_at is None:
             self._episodes[key] = alarm
         elif key in self._episodes and self._episodes[key].uid == alarm.uid:

@@ -46,7 +46,8 @@ def apply(connection: Connection, stay: Stay, change: Change, bundle: str) -> No
     if not (bed.stay and bed.stay.id == stay.id and bed.watched(change.time)):
         _too_late(connection, bed, stay, change, bundle)
         return
-    alarm = next((a for a in alarms.going_on(connection, [bed.name]) if _same(a, change)), None)
+    going_on = alarms.going_on(connection, [bed.name])
+    alarm = next((a for a in going_on if a.cause.episode is change.cause.episode), None)
     if isinstance(change, Ended):
         if alarm:
             end(connection, alarm, change.time)
@@ -58,10 +59,6 @@ def apply(connection: Connection, stay: Stay, change: Change, bundle: str) -> No
         if alarm:
             end(connection, alarm, change.time)
         begin(connection, bed, stay, change, bundle)
-
-
-def _same(alarm: Alarm, change: Change) -> bool:
-    return alarm.cause is change.cause or alarm.kind == change.cause.kind == "pain"
 
 
 def _too_late(connection: Connection, bed: Bed, stay: Stay, change: Change, bundle: str) -> None:
