@@ -24,7 +24,7 @@ import uvloop
 from websockets.asyncio.client import connect
 from websockets.frames import Frame, Opcode
 
-from painmodels.data.camera import noisy
+from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
 from painwatch.demo.ward import CLIPS

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 import yardstick
-from painmodels.runtime.arrays import Array
-from painmodels.runtime.bundle import Bundle, Network
+from painmodels.arrays import Array
+from painmodels.bundle import Bundle, Network
 from painwatch.monitor.levels import grade, odds_of
 from rig import BUILD, PAINWATCH, Load, Rows, footage, percentile, request, served
 
@@ -50,7 +50,7 @@ def ward(seconds: float) -> Rows:
 
 
 def paper(seconds: float) -> Rows:
-    from painmodels.training.paper import some_heads
+    from painlab.training.paper import some_heads
 
     if not (folder := BUILD / "paper").exists():
         subprocess.run([*PAINWATCH, "bundle", "build", "paper", folder], check=True)

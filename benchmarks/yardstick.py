@@ -18,9 +18,9 @@ def _build() -> None:
     """The weights are left as initialised: their values do not change the time."""
     import torch
 
-    from painmodels.nets.backbones import PAPER
-    from painmodels.nets.safepa import Safepa
-    from painmodels.training.graphs import to_onnx
+    from painlab.nets.backbones import PAPER
+    from painlab.nets.safepa import Safepa
+    from painlab.training.graphs import to_onnx
 
     example = torch.zeros(1, _SIZE, _SIZE, 3, dtype=torch.uint8)
     _GRAPH.parent.mkdir(exist_ok=True)

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from painmodels.runtime.bundle import Bundle
-from painmodels.runtime.sessions import Sessions
+from painmodels.bundle import Bundle
+from painmodels.sessions import Sessions
 from painwatch.api.server import Server, listen
 from painwatch.service import Service
 from painwatch.settings import Settings

@@ -22,7 +22,7 @@ import pytest
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from painmodels.data.camera import noisy
+from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
 from painwatch.demo.ward import CLIPS

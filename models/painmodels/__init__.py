@@ -1,4 +1,4 @@
-"""Painwatch's models: how they run, and how they are made."""
+"""Runs a bundle of models on pictures, with numpy, OpenCV and ONNX Runtime and without torch."""
 
 import os
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from painmodels.runtime.arrays import Image
-from painmodels.runtime.batching import run_alone
-from painmodels.runtime.images import check_bytes, decode
-from painmodels.runtime.labels import Level
-from painmodels.runtime.sessions import Sessions
-from painwatch.alarms.changes import Raised
+from painmodels.arrays import Image
+from painmodels.batching import run_alone
+from painmodels.images import check_bytes, decode
+from painmodels.labels import Level
+from painmodels.sessions import Sessions
 from painwatch.camera.video import Video
+from painwatch.core.changes import Raised
+from painwatch.core.reading import Reading, Stamp
 from painwatch.monitor.bed import BedMonitor
-from painwatch.monitor.reading import Reading, Stamp
 
 IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".webp"}
 VIDEOS = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"}

@@ -12,8 +12,8 @@ import numpy as np
 import onnxruntime
 from sqlalchemy.exc import DBAPIError
 
-from painmodels.runtime import sessions
-from painmodels.runtime.bundle import Bundle, BundleError, DeviceError, Network
+from painmodels import sessions
+from painmodels.bundle import Bundle, BundleError, DeviceError, Network
 from painwatch.settings import Settings, SettingsError
 from painwatch.store import destinations, outbox, servers
 from painwatch.store.database import Database, DatabaseError

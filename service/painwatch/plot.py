@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from painwatch.monitor.reading import Reading
+from painwatch.core.reading import Reading
 
 MOST_FILES = 24
 _STEP = 0.2

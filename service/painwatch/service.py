@@ -10,10 +10,10 @@ from contextlib import asynccontextmanager, suppress
 import httpx
 from sqlalchemy.exc import SQLAlchemyError
 
-from painmodels.runtime.bundle import Bundle
-from painmodels.runtime.sessions import Sessions
+from painmodels.bundle import Bundle
+from painmodels.sessions import Sessions
 from painwatch import metrics
-from painwatch.alarms.changes import Raised
+from painwatch.core.changes import Raised
 from painwatch.delivery import webhook
 from painwatch.delivery.courier import Courier
 from painwatch.delivery.hub import Hub

@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from painmodels.runtime.bundle import DEFAULT_BUNDLE
+from painmodels.bundle import DEFAULT_BUNDLE
 
 _PREFIX = "PAINWATCH_"
 

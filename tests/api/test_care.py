@@ -4,8 +4,8 @@ import csv
 import io
 from datetime import datetime
 
-from painwatch.alarms import technical
-from painwatch.alarms.changes import Cause
+from painwatch.core import technical
+from painwatch.core.changes import Cause
 from painwatch.settings import Settings
 from painwatch.times import now
 from receivers import events

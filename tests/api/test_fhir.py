@@ -3,7 +3,7 @@
 import pytest
 from fhir.resources.R4B import get_fhir_model_class
 
-from painwatch.monitor.reading import Status
+from painwatch.core.reading import Status
 from painwatch.monitor.seconds import Second
 from painwatch.store import readings
 from painwatch.store.stays import Stay

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from painmodels.runtime.images import decode
+from painmodels.images import decode
 from painwatch.times import now
 from receivers import events
 from support import bearer, calm, eventually, free_port, play

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from painmodels.runtime.images import MAX_BYTES
-from painwatch.alarms import technical
-from painwatch.alarms.changes import Cause
+from painmodels.images import MAX_BYTES
 from painwatch.api import stream
 from painwatch.api.server import CLOSE_ABOVE_BYTES
+from painwatch.core import technical
+from painwatch.core.changes import Cause
 from painwatch.monitor import live
 from painwatch.times import iso, now
 from support import ask, calm, empty_bed, eventually, grimace, jpeg, play

@@ -3,7 +3,7 @@ import json
 import cv2
 import numpy as np
 
-from painmodels.evaluation.statistics import auc
+from painlab.evaluation.statistics import auc
 from painwatch.demo.ward import CLIPS
 from support import calm, empty_bed, grimace, jpeg, run, shared
 

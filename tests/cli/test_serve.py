@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from painmodels.runtime.bundle import DEFAULT_BUNDLE
+from painmodels.bundle import DEFAULT_BUNDLE
 from support import (
     ADMIN,
     Client,

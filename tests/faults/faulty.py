@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 
-from painmodels.runtime.sessions import Sessions
+from painmodels.sessions import Sessions
 from painwatch.cli.main import app
 
 fault, on = sys.argv.pop(1), []

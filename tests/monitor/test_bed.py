@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from painmodels.data.camera import compressed, grey, noisy
-from painmodels.runtime.batching import run_alone
-from painmodels.runtime.crop import Box, crop
-from painmodels.runtime.labels import Level
-from painwatch.alarms.changes import Raised
+from painlab.data.camera import compressed, grey, noisy
+from painmodels.batching import run_alone
+from painmodels.crop import Box, crop
+from painmodels.labels import Level
 from painwatch.analysis import stamp_at
+from painwatch.core.changes import Raised
 from painwatch.monitor.bed import BedMonitor
 from painwatch.monitor.levels import RestingFace, grade, odds_of
 from painwatch.monitor.options import BedOptions, Region
@@ -128,7 +128,7 @@ def test_a_track_that_the_detector_no_longer_confirms_is_dropped(bed, monkeypatc
         return []
 
     bed.watch(calm, 1)
-    monkeypatch.setattr("painmodels.runtime.faces.find_heads", nothing)
+    monkeypatch.setattr("painmodels.faces.find_heads", nothing)
     readings = bed.watch(calm, 8)
     assert (readings[10].status, readings[-1].status) == ("ok", "no_face")
 
@@ -217,7 +217,7 @@ def test_a_track_that_was_doubted_does_not_pass_to_a_visitor(bed, monkeypatch):
         return False
 
     bed.watch(lambda: room((patient(), 0), (empty_bed(), 480)), 1)
-    monkeypatch.setattr("painwatch.monitor.tracker.still_a_head", unconfirmed)
+    monkeypatch.setattr("painmodels.tracker.still_a_head", unconfirmed)
     both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 10)
     assert {reading.level for reading in both} == {Level.NONE}
 

@@ -1,7 +1,7 @@
 import asyncio
 import threading
 
-from painmodels.runtime.bundle import Network
+from painmodels.bundle import Network
 from painwatch.analysis import stamp_at
 from painwatch.monitor.bed import BedMonitor
 from painwatch.monitor.engine import Engine, Frame

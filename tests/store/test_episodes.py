@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from painmodels.runtime.labels import Level
-from painwatch.alarms.alarm import Assessment
-from painwatch.alarms.changes import Cause, Continued, Ended, Evidence, Raised
+from painmodels.labels import Level
+from painwatch.core.alarm import Assessment
+from painwatch.core.changes import Cause, Continued, Ended, Evidence, Raised
 from painwatch.store import alarms, episodes, events
 from painwatch.store.writer import Writer
 from support import eventually

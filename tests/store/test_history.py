@@ -1,9 +1,9 @@
 from datetime import timedelta
 
-from painmodels.runtime.labels import Level
-from painwatch.alarms.alarm import Assessment
-from painwatch.alarms.changes import Cause, Ended, Evidence, Raised
-from painwatch.monitor.reading import Status
+from painmodels.labels import Level
+from painwatch.core.alarm import Assessment
+from painwatch.core.changes import Cause, Ended, Evidence, Raised
+from painwatch.core.reading import Status
 from painwatch.monitor.seconds import Second
 from painwatch.store import alarms, episodes, events, readings, retention
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, func, select
 
-from painwatch.alarms.alarm import Alarm, Assessment, State
-from painwatch.alarms.changes import Kind
 from painwatch.api.access import Caller, Nurse, Reader
 from painwatch.api.pages import Cursor, Id, Limit, Moment, Number, Page, page_of
+from painwatch.core.alarm import Alarm, Assessment, State
+from painwatch.core.changes import Kind
 from painwatch.store import alarms, episodes, outbox
 from painwatch.store.credentials import Name
 from painwatch.store.tables import alarms as table

@@ -20,8 +20,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from painwatch.api import alarms, beds, care, destinations, events, history, probes, staff, stream
 from painwatch.api.conditional import Conditional
-from painwatch.fhir import routes as fhir
-from painwatch.fhir.resources import outcome
+from painwatch.api.fhir import routes as fhir
+from painwatch.api.fhir.resources import outcome
 from painwatch.monitor.ward import NoSuchBedError
 from painwatch.service import Service
 

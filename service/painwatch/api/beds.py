@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from painwatch.api.access import Admin, Reader
 from painwatch.api.pages import Page
+from painwatch.core.reading import Status
 from painwatch.monitor.live import LiveBed, View
 from painwatch.monitor.options import BedOptions
-from painwatch.monitor.reading import Status
 from painwatch.monitor.ward import NoSuchBedError
 from painwatch.service import Service
 from painwatch.store import beds, episodes, stays

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sqlalchemy import Connection
 
-from painmodels.runtime.labels import Level
+from painmodels.labels import Level
 from painwatch.api.access import Nurse
 from painwatch.api.beds import BedState
 from painwatch.monitor.levels import grade

@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 
-from painmodels.runtime.bundle import Manifest
+from painmodels.bundle import Manifest
 from painwatch import metrics
 from painwatch.api.access import Reader, Running
 from painwatch.store import events, outbox

@@ -4,7 +4,7 @@ import socket
 
 import uvicorn
 
-from painmodels.runtime.images import MAX_BYTES
+from painmodels.images import MAX_BYTES
 from painwatch.api.app import create_app
 from painwatch.service import Service
 

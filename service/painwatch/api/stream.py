@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from sqlalchemy.exc import SQLAlchemyError
 
-from painmodels.runtime.images import BadImageError, check_bytes
+from painmodels.images import BadImageError, check_bytes
 from painwatch import metrics
 from painwatch.api.access import RECHECK_EVERY, Caller, Running
 from painwatch.api.pages import LARGEST

@@ -11,7 +11,7 @@ import cv2
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from painmodels.runtime.images import shrunk
+from painmodels.images import shrunk
 from painwatch.camera.feed import Feed, Shot
 from painwatch.times import iso
 

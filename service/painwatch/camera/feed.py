@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from painmodels.runtime.arrays import Image
-from painmodels.runtime.images import BadImageError
+from painmodels.arrays import Image
+from painmodels.images import BadImageError
 from painwatch.camera.video import Video, VideoError, is_live
 from painwatch.times import now
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
-from painmodels.runtime.images import BadImageError
+from painmodels.images import BadImageError
 from painwatch.camera.client import Camera, RefusedError, stream_url
 from painwatch.camera.feed import RATE, Feed
 from painwatch.camera.video import VideoError, is_live

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 
-from painmodels.runtime.arrays import Image
-from painmodels.runtime.images import check_pixels
+from painmodels.arrays import Image
+from painmodels.images import check_pixels
 
 _PATIENCE_MS = 5000
 

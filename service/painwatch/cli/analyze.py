@@ -22,9 +22,9 @@ def analyze(
     ] = None,
 ) -> None:
     """Score images and videos with no server. Exits with 1 if any could not be read."""
-    from painmodels.runtime.bundle import Bundle
-    from painmodels.runtime.images import BadImageError
-    from painmodels.runtime.sessions import Sessions
+    from painmodels.bundle import Bundle
+    from painmodels.images import BadImageError
+    from painmodels.sessions import Sessions
     from painwatch.analysis import Analysis, sources
     from painwatch.camera.video import VideoError
     from painwatch.plot import MOST_FILES, Trace, draw

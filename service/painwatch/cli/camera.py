@@ -28,7 +28,7 @@ def camera(
     fps: Annotated[float, typer.Option(min=1, max=120, help="Frames a second, at most.")] = 30,
 ) -> None:
     """Stream video to a server. A file plays in real time; a lost connection is made again."""
-    from painmodels.runtime.images import BadImageError
+    from painmodels.images import BadImageError
     from painwatch.camera.client import Camera, RefusedError, stream_url
     from painwatch.camera.feed import Feed
     from painwatch.camera.fleet import ConfigError, Fleet

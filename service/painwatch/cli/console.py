@@ -21,7 +21,7 @@ def fail(message: object) -> NoReturn:
 @contextmanager
 def reporting(*expected: type[Exception]) -> Iterator[None]:
     """Turns the failures that a user can mend into one line, with no traceback."""
-    from painmodels.runtime.bundle import BundleError, DeviceError
+    from painmodels.bundle import BundleError, DeviceError
     from painwatch.settings import SettingsError
 
     mendable: tuple[type[Exception], ...] = (

@@ -10,7 +10,7 @@ from painwatch.cli.console import err, fail, out
 from painwatch.cli.making import Changes, Layout, Start, folder, studying, training
 
 if TYPE_CHECKING:
-    from painmodels.evaluation.findings import Report
+    from painlab.evaluation.findings import Report
 
 
 def evaluate(
@@ -44,11 +44,11 @@ def evaluate(
     if record and (experiment != "bundle" or start):
         fail("--record is for measuring the bundle itself")
     with training():
-        from painmodels.evaluation import material, page
-        from painmodels.evaluation.findings import Report
-        from painmodels.experiments.measuring import measure
-        from painmodels.runtime.bundle import Bundle
-        from painmodels.runtime.sessions import Sessions
+        from painlab.evaluation import material, page
+        from painlab.evaluation.findings import Report
+        from painlab.experiments.measuring import measure
+        from painmodels.bundle import Bundle
+        from painmodels.sessions import Sessions
         from painwatch.settings import Settings
 
         settings = Settings.from_environment()

@@ -10,8 +10,8 @@ import typer
 from painwatch.cli.console import err, fail, out, reporting
 
 if TYPE_CHECKING:
-    from painmodels.experiments.study import Study
-    from painmodels.runtime.bundle import Bundle
+    from painlab.experiments.study import Study
+    from painmodels.bundle import Bundle
 
 bundle_app = typer.Typer(help="Make bundles.", no_args_is_help=True)
 bundle_app.add_typer(
@@ -46,7 +46,7 @@ def folder(description: str) -> object:
 
 
 def _started(start: str | None) -> "Bundle | None":
-    from painmodels.runtime.bundle import Bundle
+    from painmodels.bundle import Bundle
 
     return (
         None if start is None else Bundle.open() if start == "shipped" else Bundle.open(Path(start))
@@ -58,10 +58,10 @@ def studying(
     dataset: str, data: Path, work: Path, start: str | None, changes: list[str]
 ) -> Iterator["Study"]:
     """Afterwards, and after a failure too, names whatever could not be used."""
-    from painmodels.datasets import readers
-    from painmodels.experiments.choices import Choices
-    from painmodels.experiments.study import Study
-    from painmodels.runtime.bundle import Bundle
+    from painlab.datasets import readers
+    from painlab.experiments.choices import Choices
+    from painlab.experiments.study import Study
+    from painmodels.bundle import Bundle
     from painwatch.settings import Settings
 
     choices, found = Choices.parse(changes), readers.read(dataset, data)
@@ -100,8 +100,8 @@ def synth(
 ) -> None:
     """Render labelled faces from portraits."""
     with training():
-        from painmodels.runtime.bundle import Bundle
-        from painmodels.synth.build import Ingredients, build, build_clips
+        from painlab.synth.build import Ingredients, build, build_clips
+        from painmodels.bundle import Bundle
         from painwatch.settings import Settings
 
         ingredients = Ingredients(rig, teacher, portraits, fairface, scenes or ())
@@ -128,7 +128,7 @@ def layout(
 ) -> None:
     """Write held-out rendered people in a data set's layout, to try its recipes without it."""
     with training():
-        from painmodels.synth.trees import write_tree
+        from painlab.synth.trees import write_tree
 
         write_tree(dataset, data / "held_out" / "takes", tree, people, sequences, seconds)
 
@@ -149,8 +149,8 @@ def train(
 ) -> None:
     """Train the networks, on CUDA when there is one. With --dataset, write RUN/bundle too."""
     with training():
-        from painmodels.experiments.serving import train_bundle
-        from painmodels.training.recipes import STEPS, Recipes
+        from painlab.experiments.serving import train_bundle
+        from painlab.training.recipes import STEPS, Recipes
 
         known = ("safepa", "painnet") if dataset else (*STEPS, "paper")
         if unknown := set(only or ()) - set(known):
@@ -174,7 +174,7 @@ def export(
 ) -> None:
     """Write a run's networks as a bundle that PAINWATCH_BUNDLE can serve."""
     with training():
-        from painmodels.training import export
+        from painlab.training import export
 
         out.print(f"Wrote {export.export(run, bundle, name).id} to {bundle}")
 
@@ -192,7 +192,7 @@ def paper(
 ) -> None:
     """The bundle with the paper's two InceptionV3 networks, trained on rendered faces."""
     with training():
-        from painmodels.training.paper import PART, build
+        from painlab.training.paper import PART, build
 
         err.print("Building; this takes a minute or two")
         out.print(f"Wrote {build(bundle, inception, part or PART).id} to {bundle}")

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import hl7
 from hl7.mllp import InvalidBlockError, open_hl7_connection
 
-from painwatch.alarms.alarm import Alarm, State
+from painwatch.core.alarm import Alarm, State
 from painwatch.delivery.message import PATIENCE, Message, NotDeliveredError
 from painwatch.store.destinations import Destination
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from painwatch import metrics
-from painwatch.alarms.alarm import Alarm
-from painwatch.alarms.changes import Cause, Raised
+from painwatch.core.alarm import Alarm
+from painwatch.core.changes import Cause, Raised
 from painwatch.delivery import channels
 from painwatch.delivery.message import Message
 from painwatch.store import alarms, beds, destinations, episodes, outbox, servers

@@ -9,8 +9,8 @@ from itertools import islice
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from painwatch.alarms.alarm import Alarm
-from painwatch.alarms.changes import Change, Ended
+from painwatch.core.alarm import Alarm
+from painwatch.core.changes import Change, Ended
 from painwatch.store import alarms, events
 from painwatch.store.beds import Bed
 from painwatch.store.events import Event

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from painwatch.alarms.alarm import Alarm
+from painwatch.core.alarm import Alarm
 
 PATIENCE = 5.0
 """Seconds that a receiver has to answer."""

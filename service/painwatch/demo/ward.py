@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from painwatch.alarms.alarm import Alarm
 from painwatch.camera.client import Camera, stream_url
 from painwatch.camera.feed import Feed
+from painwatch.core.alarm import Alarm
 from painwatch.service import Service
 from painwatch.store import beds, credentials, events
 from painwatch.store.credentials import Credential, Role

@@ -10,20 +10,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from painmodels.runtime.arrays import Array, Image
-from painmodels.runtime.batching import Ask, Job
-from painmodels.runtime.bundle import FRAME_SIZE, Manifest, Network
-from painmodels.runtime.crop import crop, squeezed
-from painmodels.runtime.faces import Face
-from painmodels.runtime.labels import ACTION_UNITS
-from painmodels.runtime.vas import RollingVas
-from painwatch.alarms.changes import Change, Evidence
-from painwatch.alarms.pain import PainRule
+from painmodels.arrays import Array, Image
+from painmodels.batching import Ask, Job
+from painmodels.bundle import FRAME_SIZE, Manifest, Network
+from painmodels.crop import crop, squeezed
+from painmodels.faces import Face
+from painmodels.labels import ACTION_UNITS
+from painmodels.scene import FROZEN_AFTER, Scene
+from painmodels.tracker import Tracker
+from painmodels.vas import RollingVas
+from painwatch.core.changes import Change, Evidence
+from painwatch.core.pain import PainRule
+from painwatch.core.reading import Reading, Stamp, Status
 from painwatch.monitor.levels import Odds, RestingFace, grade, odds_of
 from painwatch.monitor.options import BedOptions
-from painwatch.monitor.reading import Reading, Stamp, Status
-from painwatch.monitor.scene import FROZEN_AFTER, Scene
-from painwatch.monitor.tracker import Tracker
 
 _RESTING_SECONDS = 3.0
 _CLEAR_SIGN = 0.2

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from painwatch.monitor.reading import Stamp
+from painwatch.core.reading import Stamp
 
 MOST_SKEW = 10.0
 _MOST_JUMP = 600.0

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from queue import SimpleQueue
 
-from painmodels.runtime.arrays import Array
-from painmodels.runtime.batching import Job, Run, run_together
-from painmodels.runtime.bundle import Network
-from painmodels.runtime.images import decode
+from painmodels.arrays import Array
+from painmodels.batching import Job, Run, run_together
+from painmodels.bundle import Network
+from painmodels.images import decode
 from painwatch import metrics
+from painwatch.core.reading import Stamp
 from painwatch.monitor.bed import BedMonitor, Sighting
-from painwatch.monitor.reading import Stamp
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel
 
-from painmodels.runtime.arrays import Array
-from painmodels.runtime.labels import LEVELS, Level
+from painmodels.arrays import Array
+from painmodels.labels import LEVELS, Level
 
 Odds = list[float]
 """Log odds of at least low, at least moderate, and severe pain."""

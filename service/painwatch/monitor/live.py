@@ -10,18 +10,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from painmodels.runtime.bundle import Manifest
-from painmodels.runtime.images import BadImageError
-from painmodels.runtime.labels import Level
+from painmodels.bundle import Manifest
+from painmodels.images import BadImageError
+from painmodels.labels import Level
 from painwatch import metrics
-from painwatch.alarms.alarm import Alarm
-from painwatch.alarms.changes import Cause, Change
-from painwatch.alarms.technical import TechnicalRule
+from painwatch.core.alarm import Alarm
+from painwatch.core.changes import Cause, Change
+from painwatch.core.reading import Reading, Stamp, Status
+from painwatch.core.technical import TechnicalRule
 from painwatch.monitor.bed import BedMonitor
 from painwatch.monitor.clock import FrameClock
 from painwatch.monitor.engine import Engine, Frame, Outcome
 from painwatch.monitor.levels import RestingFace
-from painwatch.monitor.reading import Reading, Stamp, Status
 from painwatch.monitor.seconds import Second, Seconds
 from painwatch.store.beds import Bed
 from painwatch.store.stays import Stay

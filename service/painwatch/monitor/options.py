@@ -1,32 +1,10 @@
 """What can be set for one bed."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
-from painmodels.runtime.arrays import Image
-from painmodels.runtime.crop import Box
-
-
-class Region(BaseModel):
-    """Where the patient's face may be, in fractions of the picture from its top left."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
-
-    left: float = Field(0, ge=0, le=1)
-    top: float = Field(0, ge=0, le=1)
-    right: float = Field(1, ge=0, le=1)
-    bottom: float = Field(1, ge=0, le=1)
-
-    @model_validator(mode="after")
-    def _has_area(self) -> Self:
-        if self.left >= self.right or self.top >= self.bottom:
-            raise ValueError("left must be less than right, and top less than bottom")
-        return self
-
-    def holds(self, box: Box, picture: Image) -> bool:
-        x, y = box.x / picture.shape[1], box.y / picture.shape[0]
-        return bool(self.left <= x <= self.right and self.top <= y <= self.bottom)
+from painmodels.region import Region
 
 
 class BedOptions(BaseModel):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean, median_high, mode
 
-from painwatch.monitor.reading import Reading, Status
+from painwatch.core.reading import Reading, Status
 
 
 @dataclass(frozen=True, slots=True)

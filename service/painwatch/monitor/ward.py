@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from painwatch.alarms.alarm import Alarm
+from painwatch.core.alarm import Alarm
 from painwatch.monitor.levels import RestingFace
 from painwatch.monitor.live import LiveBed, View, Workers
 from painwatch.store import alarms, beds, servers, stays

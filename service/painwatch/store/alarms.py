@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from painwatch.alarms.alarm import Alarm, State
+from painwatch.core.alarm import Alarm, State
 from painwatch.store.tables import alarms, pictures
 from painwatch.times import from_seconds
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, select
 
-from painwatch.alarms.alarm import LAST_STEP, WHOLE, Alarm
-from painwatch.alarms.changes import Cause, Kind
+from painwatch.core.alarm import LAST_STEP, WHOLE, Alarm
+from painwatch.core.changes import Cause, Kind
 from painwatch.store.credentials import Name
 from painwatch.store.tables import deliveries, destinations
 

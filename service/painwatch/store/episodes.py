@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, select
 
-from painwatch.alarms.alarm import LAST_STEP, Alarm, Assessment, State
-from painwatch.alarms.changes import Cause, Change, Ended, Raised
+from painwatch.core.alarm import LAST_STEP, Alarm, Assessment, State
+from painwatch.core.changes import Cause, Change, Ended, Raised
 from painwatch.store import alarms, beds, events, stays
 from painwatch.store.beds import Bed
 from painwatch.store.stays import Stay

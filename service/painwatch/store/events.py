@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
-from painwatch.alarms.alarm import Alarm
+from painwatch.core.alarm import Alarm
 from painwatch.store import outbox
 from painwatch.store.tables import deliveries, events
 from painwatch.times import now

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from painwatch.alarms.alarm import Alarm, State
+from painwatch.core.alarm import Alarm, State
 from painwatch.store import destinations, servers
 from painwatch.store.tables import alarms, deliveries, events
 from painwatch.store.tables import destinations as destinations_table

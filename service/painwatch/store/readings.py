@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from painmodels.runtime.labels import LEVELS, Level
-from painwatch.monitor.reading import Status
+from painmodels.labels import LEVELS, Level
+from painwatch.core.reading import Status
 from painwatch.monitor.seconds import Second
 from painwatch.store.stays import Stay
 from painwatch.store.tables import readings, stays

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, select
 
-from painwatch.alarms.alarm import State
+from painwatch.core.alarm import State
 from painwatch.store import beds, events, readings, stays
 from painwatch.store.database import Database
 from painwatch.store.stays import Stay

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from painwatch import metrics
-from painwatch.alarms.changes import Change, Continued, Raised
+from painwatch.core.changes import Change, Continued, Raised
 from painwatch.monitor.seconds import Second
 from painwatch.store import episodes, readings
 from painwatch.store.database import Database

@@ -1,0 +1,1 @@
+"""How Painwatch's models are made and measured. Most of it needs the `train` extra."""

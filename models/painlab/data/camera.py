@@ -1,0 +1,60 @@
+"""What light, lens and codec do to a picture."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from painlab.data.clutter import shaded, waves
+from painmodels.arrays import Image
+
+_GRAIN = np.random.default_rng(0).standard_normal((1024, 1024, 3), np.float32)
+_VALUES = np.arange(256, dtype=np.float32)[:, None] / 255
+
+
+def grey(picture: Image, weights: tuple[float, float, float] = (0.11, 0.59, 0.3)) -> Image:
+    return cv2.transform(picture, np.array([weights] * 3))
+
+
+def noisy(picture: Image, rng: Generator, sigma: float, gain: float = 1.0) -> Image:
+    rows, columns = picture.shape[:2]
+    top, left = rng.integers(1024 - rows + 1), rng.integers(1024 - columns + 1)
+    grain = _GRAIN[top : top + rows, left : left + columns]
+    return cv2.addWeighted(picture, gain, grain, sigma, 0, dtype=cv2.CV_8U)
+
+
+def compressed(picture: Image, quality: int) -> Image:
+    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    again = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+    assert again is not None
+    return again
+
+
+def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
+    """A square picture as some other camera would see it, down to `smallest` of its resolution."""
+    size = len(picture)
+    if rng.random() < 0.5:
+        picture = shaded(picture, np.exp(waves(rng, size, 3, 3) * float(rng.uniform(0.05, 0.3))))
+    gamma = np.exp(rng.normal(0, 0.25) + rng.normal(0, 0.04, 3))
+    curve = 255 * _VALUES**gamma * np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.06, 3))
+    picture = cv2.LUT(picture, curve.clip(0, 255).astype(np.uint8)[None])
+    if (chance := rng.random()) < 0.18:
+        # Under infrared, skin and lips are about as pale as they are in the red channel.
+        picture = grey(picture) if chance < 0.1 else grey(picture, (0.0, 0.1, 0.95))
+
+    if (chance := rng.random()) < 0.3:
+        small = int(size * rng.uniform(smallest, 0.9))
+        picture = cv2.resize(picture, (small, small), interpolation=cv2.INTER_AREA)
+    elif chance < 0.42:
+        picture = cv2.GaussianBlur(picture, (5, 5), rng.uniform(0.4, 1.2), sigmaY=0.6)
+    elif chance < 0.7:
+        amount = rng.uniform(0.2, 1.3)
+        soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2.5))
+        picture = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+
+    if (chance := rng.random()) < 0.12:
+        picture = noisy(picture, rng, rng.uniform(0.5, 4), gain=rng.uniform(0.18, 0.5))
+    elif chance < 0.4:
+        picture = noisy(picture, rng, rng.uniform(1, 9))
+    if rng.random() < 0.35:
+        picture = compressed(picture, int(rng.integers(20, 90)))
+    return cv2.resize(picture, (size, size))

@@ -1,0 +1,45 @@
+"""A take: one person in one pose, in the few dozen key frames that sequences are played from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from painlab.data.shards import TILE, TILE_MARGIN, Tile
+from painlab.synth.actor import Actor
+from painlab.synth.expressions import Expression, draw, grimace, units
+from painlab.synth.stills import pose
+from painmodels.labels import UNIT
+
+GRIMACE_STEPS = 14
+"""Key frame n of a take's grimace is about n PSPI points strong."""
+
+
+def grimace_at(full: Expression, share: float) -> Expression:
+    """On the way to a grimace the lids narrow at first, and shut only when it is well under way."""
+    partial = full.at(share)
+    partial.units[UNIT["AU43"]] = full.units[UNIT["AU43"]] * np.clip(3 * share - 0.8, 0, 1)
+    return partial
+
+
+def _key_frames(rng: Generator) -> Iterator[Expression]:
+    """Within a kind that builds up, the frames go from weakest to strongest in equal steps."""
+    yield from (Expression("rest", units()) for _ in range(3))
+    yield from (Expression("blink", units(AU43=shut)) for shut in (0.5, 1))
+    full = grimace(rng, 1)
+    yield from (grimace_at(full, step / GRIMACE_STEPS) for step in range(1, GRIMACE_STEPS + 1))
+    for kind, steps in (("smile", 2), ("laugh", 3), ("yawn", 3), ("other", 2)):
+        peak = draw(rng, kind)
+        yield from (peak.at(step / steps) for step in range(1, steps + 1))
+    yield draw(rng, "sleep")
+    yield from (draw(rng, "speech") for _ in range(4))
+
+
+def take_tiles(person: str, actor: Actor, rng: Generator) -> Iterator[Tile]:
+    angles, behind = pose(actor, rng)
+    for key in _key_frames(rng):
+        swayed = angles + rng.normal(0, 1.5, 3)
+        picture, landmarks = actor.render(
+            actor.express(key.units), swayed, TILE, TILE_MARGIN, behind
+        )
+        yield Tile(person, key.kind, key.level, angles[0], key.units, landmarks, picture)

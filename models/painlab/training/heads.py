@@ -1,0 +1,84 @@
+"""What the face net and SAFEPA are asked to get right."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from painlab.nets.backbones import planes, standardised
+from painlab.nets.face import HIDDEN, FaceNet
+from painlab.nets.safepa import DENSE, DRAWN, Safepa, SparseAutoencoder
+from painlab.training.loop import Batch
+from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
+
+# Rare and slight units need more weight to be learned at all; large moves of the mouth need less.
+_UNIT_WEIGHTS = torch.full([len(ACTION_UNITS)], 2.0)
+_UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (12, 20, 25, 26)]] = 1
+# Pain is rarer in a bed than in a batch. Withheld in training, this stays in what the net says.
+_PRIOR = torch.tensor([0.33, 0, 0, 0])
+
+
+def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:
+    """Cross-entropy over the labels that are not NaN."""
+    loss = functional.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), reduction="none")
+    return (loss * ~truth.isnan() * weight).mean()
+
+
+def _unit_loss(logits: Tensor, batch: Batch, photos: float = 0.25) -> Tensor:
+    trust = torch.where(batch["photo"], photos, 1.0)[:, None]
+    return _known_bce(logits, batch["units"], trust * _UNIT_WEIGHTS.to(logits.device))
+
+
+def level_loss(logits: Tensor, batch: Batch) -> Tensor:
+    loss = functional.cross_entropy(logits, batch["level"], ignore_index=-1, reduction="none")
+    # A few of the photos that are taken as free of pain do show a grimace. Their loss is bounded
+    # (Zhang and Sabuncu's generalised cross-entropy), so they cannot teach that real means none.
+    return torch.where(batch["photo"], 2.5 * (1 - torch.exp(-0.4 * loss)), loss).mean()
+
+
+class FaceTask(nn.Module):
+    """Levels are learned on the side, since SAFEPA's networks start from this one."""
+
+    def __init__(self, net: FaceNet) -> None:
+        super().__init__()
+        self.net, self.levels = net, nn.Linear(HIDDEN, len(LEVELS))
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        features = self.net.features(batch["picture"])
+        landmarks, sight, units = self.net.heads(features)
+        truth = batch["landmarks"]
+        miss = functional.smooth_l1_loss(landmarks, truth.nan_to_num(), reduction="none", beta=0.01)
+        return {
+            "landmarks": 25 * (miss * ~truth.isnan()).mean(),
+            "sight": 2 * _known_bce(sight, torch.stack([batch["present"], batch["covered"]], 1)),
+            "units": 12 * _unit_loss(units, batch),
+            "level": 0.6 * level_loss(self.levels(features), batch),
+        }
+
+
+def drawing_losses(net: SparseAutoencoder, pictures: Tensor, upper: Tensor) -> dict[str, Tensor]:
+    """Equation 5 and the sparsity penalty. `upper` is in planes, and black where there is none."""
+    drawn, code = net(standardised(planes(pictures)))
+    target = functional.adaptive_avg_pool2d(upper / 255, DRAWN)
+    given = target.flatten(1).any(1)
+    error = ((drawn - target) ** 2).mean((1, 2, 3))
+    return {
+        "upper": (error * given).sum() / given.sum().clamp(min=1),
+        "sparsity": 0.001 * code.abs().mean(),
+    }
+
+
+class SafepaTask(nn.Module):
+    """Action units are learned on the side: they say far more about a face than its level does."""
+
+    def __init__(self, net: Safepa) -> None:
+        super().__init__()
+        self.net, self.units = net, nn.Linear(DENSE, len(ACTION_UNITS))
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        features = self.net.features(batch["picture"])
+        drawing = drawing_losses(self.net.autoencoder, batch["picture"], planes(batch["upper"]))
+        return {
+            "level": level_loss(self.net.levels(features) - _PRIOR.to(features.device), batch),
+            "units": 4 * _unit_loss(self.units(features), batch, photos=0),
+            **{name: 5 * loss for name, loss in drawing.items()},
+        }

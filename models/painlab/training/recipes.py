@@ -1,0 +1,125 @@
+"""How each network of the compact bundle is trained. A run folder holds their checkpoints."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import nn
+
+from painlab.data.heads import Heads
+from painlab.data.scenes import Scenes
+from painlab.data.shards import Shards
+from painlab.nets.backbones import PAPER
+from painlab.nets.detector import Detector
+from painlab.nets.face import SIZE, FaceNet
+from painlab.nets.safepa import Safepa
+from painlab.training.detector import DetectorTask, from_blazeface
+from painlab.training.distil import DistilTask, write_part
+from painlab.training.graphs import load_weights
+from painlab.training.heads import FaceTask, SafepaTask
+from painlab.training.loop import Run, console, fit, save, trained
+from painlab.training.painnet import train_painnet
+from painlab.training.sequences import observe, resting_units, simulate
+from painmodels.bundle import Bundle, Network, Window
+
+Net = TypeVar("Net", bound=nn.Module)
+
+STEPS = {"detector": 5000, "face": 18000, "safepa": 2500, "painnet": 2500}
+"""The networks in the order that they must be trained, with the shipped bundle's steps.
+
+SAFEPA's run is short on purpose: a long one fits the renders better and natural grimaces worse.
+"""
+_PAPER_STEPS = 3000
+
+
+@dataclass(frozen=True)
+class Recipes:
+    data: Path
+    folder: Path
+    teacher: Path | None = None
+    start: Bundle | None = None
+    """Go on from this bundle's weights, gently, instead of from the published ones."""
+    steps: int | None = None
+    seed: int = 0
+
+    def train(self, name: str) -> None:
+        torch.manual_seed(self.seed)
+        getattr(self, f"_{name}")()
+
+    def _run(self, name: str, rate: float) -> Run:
+        gentle = 0.5 if self.start else 1.0
+        return Run(self.folder / f"{name}.pt", self.steps or STEPS[name], rate * gentle, self.seed)
+
+    def _started(self, net: Net, network: Network) -> Net:
+        assert self.start
+        load_weights(net, self.start.graph(network))
+        return net
+
+    def _trained(self, net: Net, name: str) -> Net:
+        net.load_state_dict(trained(self.folder / f"{name}.pt"))
+        return net
+
+    def _detector(self) -> None:
+        if self.start:
+            net = self._started(Detector(), Network.DETECTOR)
+        elif self.teacher:
+            net = from_blazeface(self.teacher)
+        else:
+            raise ValueError(
+                "The detector starts from BlazeFace or a bundle: give --teacher or --start"
+            )
+        scenes = Scenes(Shards(self.data / "train"))
+        fit(DetectorTask(net), partial(scenes.batch, count=24), self._run("detector", 5e-4))
+
+    def _face(self) -> None:
+        net = self._started(FaceNet(), Network.FACE) if self.start else FaceNet(pretrained=True)
+        heads = Heads(Shards(self.data / "train"), SIZE, tracking=True)
+        fit(FaceTask(net), partial(heads.batch, count=64), self._run("face", 2e-3))
+
+    def _safepa(self) -> None:
+        net = Safepa()
+        if self.start:
+            self._started(net, Network.SAFEPA)
+        else:
+            learned = self._trained(FaceNet(), "face").backbone.state_dict()
+            net.whole_net.load_state_dict(learned)
+            net.upper_net.load_state_dict(learned)
+        heads = Heads(Shards(self.data / "train"), SIZE, tracking=False)
+        fit(SafepaTask(net), partial(heads.batch, count=64), self._run("safepa", 1e-3))
+
+    def _paper(self) -> None:
+        """Writes `paper.safetensors`, the part that `bundle build paper` puts onto InceptionV3."""
+        if self.start:
+            teachers = (
+                self._started(Safepa(), Network.SAFEPA),
+                self._started(FaceNet(), Network.FACE),
+            )
+        else:
+            teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
+        task = DistilTask(Safepa(PAPER, pretrained=True), *teachers)
+        heads = partial(Heads(Shards(self.data / "train"), SIZE, tracking=False).batch, count=32)
+        steps = self.steps or _PAPER_STEPS
+        fit(task, heads, Run(self.folder / "paper-whole.pt", steps, 1e-3, self.seed))
+        task.with_upper = True
+        fit(task, heads, Run(self.folder / "paper.pt", steps // 30 + 1, 5e-5, self.seed + 1))
+        write_part(task.net.state_dict(), self.folder / "paper.safetensors")
+
+    def _painnet(self) -> None:
+        """Always from scratch: it must fit what this very face net reports."""
+        rng, shards = np.random.default_rng(self.seed), Shards(self.data / "train" / "takes")
+        seen = observe(
+            shards, self._trained(FaceNet(), "face"), self._trained(Safepa(), "safepa"), rng
+        )
+        window = Window(resting_units=resting_units(seen))
+        aside = max(len(seen) // 10, 1)
+        steps = self.steps or STEPS["painnet"]
+        videos = simulate(seen[aside:] or seen, window, min(40 * len(seen), 16_000), rng)
+        validation = simulate(seen[:aside], window, 30 * aside, rng)
+        run = Run(self.folder / "painnet.pt", steps, 0.005, self.seed, decay=0, clip=1)
+        net, error = train_painnet(videos, validation, run)
+        console.print(f"PainNet's mean error on {30 * aside} validation videos: {error:.2f}")
+        weights = {f"net.{name}": value for name, value in net.state_dict().items()}
+        save(run.checkpoint, {"task": weights, "window": window.model_dump()})

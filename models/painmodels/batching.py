@@ -1,0 +1,67 @@
+"""Lets each bed's work read as straight-line code, while many beds share each network call.
+
+A job is a generator. It yields an `Ask`, and is sent the network's outputs for its own rows.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from painmodels.arrays import Array
+from painmodels.bundle import Network
+
+T = TypeVar("T")
+_ORDER = {network: place for place, network in enumerate(Network)}
+
+
+class Ask(NamedTuple):
+    network: Network
+    rows: Array
+
+
+Job = Generator[Ask, Sequence[Array], T]
+Run = Callable[[Network, Array], Sequence[Array]]
+
+
+def run_together(run: Run, jobs: Sequence[Job[T]]) -> list[T | Exception]:
+    """Each job's result, or what it raised: one bad frame must not spoil the others."""
+    results: dict[int, T | Exception] = {}
+    asking: dict[int, Ask] = {}
+
+    def resume(index: int, outputs: Sequence[Array] | None) -> None:
+        try:
+            asking[index] = next(jobs[index]) if outputs is None else jobs[index].send(outputs)
+        except StopIteration as stop:
+            results[index] = stop.value
+        except Exception as error:
+            results[index] = error
+
+    for index in range(len(jobs)):
+        resume(index, None)
+    while asking:
+        # The earliest network goes first, so that stragglers catch up and batches stay whole.
+        network, rows = min(asking.values(), key=lambda ask: _ORDER[ask.network])
+        alike = [
+            index
+            for index, ask in asking.items()
+            if ask.network is network and ask.rows.shape[1:] == rows.shape[1:]
+        ]
+        inputs = [asking.pop(index).rows for index in alike]
+        try:
+            outputs = run(network, np.concatenate(inputs))
+        except Exception as error:
+            results.update(dict.fromkeys(alike, error))
+            continue
+        end = 0
+        for index, own in zip(alike, inputs, strict=True):
+            start, end = end, end + len(own)
+            resume(index, [output[start:end] for output in outputs])
+    return [results[index] for index in range(len(jobs))]
+
+
+def run_alone(run: Run, job: Job[T]) -> T:
+    (result,) = run_together(run, [job])
+    if isinstance(result, Exception):
+        raise result
+    return result

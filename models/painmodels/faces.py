@@ -1,0 +1,84 @@
+"""Reads faces with the face net, moving each box onto its face."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from painmodels.arrays import Array, Image
+from painmodels.batching import Ask, Job
+from painmodels.bundle import Network
+from painmodels.crop import Box, crop
+from painmodels.detector import find_heads
+
+_MOST_HEADS = 12
+_SMALLEST_SIDE = 24
+SURE = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    box: Box
+    crop: Image
+    present: float
+    covered: float
+    units: Array
+
+    @property
+    def shows(self) -> bool:
+        return self.present >= 0.5 and self.box.side >= _SMALLEST_SIDE
+
+    @property
+    def hidden(self) -> bool:
+        return self.covered >= 0.5
+
+
+def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
+    """The face in or near `box`. It is cut again while its landmarks say that the crop is off."""
+    for _ in range(3):
+        cut = crop(picture, box, size)
+        landmarks, sight, units = yield Ask(Network.FACE, cut[None])
+        present, covered = sight[0].tolist()
+        if present < 0.15 or covered > 0.8:
+            break
+        asked, box = box, Box.around(box.place(landmarks[0]))
+        if (
+            box.distance(asked) < 0.07
+            and abs(math.log(box.side / asked.side)) < 0.1
+            and math.cos(box.angle - asked.angle) > 0.985
+        ):
+            break
+    inside = 0 <= box.x < picture.shape[1] and 0 <= box.y < picture.shape[0]
+    return Face(box, cut, present * inside, covered, np.asarray(units[0]))
+
+
+def find_faces(
+    picture: Image, size: int, turns: Collection[int] = (0, 1, 2, 3), besides: Box | None = None
+) -> Job[list[Face]]:
+    """Every head that the detector proposes and the face net is sure of."""
+    faces: list[Face] = []
+    taken = [besides] if besides else []
+    for box in (yield from find_heads(picture, turns))[:_MOST_HEADS]:
+        if any(_within(box, other) for other in taken):
+            continue
+        face = yield from read_face(picture, box, size)
+        new = face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken)
+        if new and (yield from still_a_head(picture, face.box)):
+            faces.append(face)
+            if not face.hidden:
+                taken.append(face.box)
+    # A head that was tried the wrong way up can pass for a covered one.
+    return [f for f in faces if not f.hidden or not any(_within(f.box, b) for b in taken)]
+
+
+def still_a_head(picture: Image, box: Box) -> Job[bool]:
+    """The detector's second opinion on a box that the face net has moved."""
+    middle = Box(39.5, 39.5, 50)
+    heads = yield from find_heads(crop(picture, box.scaled(1.6), 80), turns=(0,), least=-0.5)
+    return any(_within(head, middle) for head in heads)
+
+
+def _within(box: Box, head: Box) -> bool:
+    """Whether `box` is that head again, or a part of it."""
+    return math.hypot(box.x - head.x, box.y - head.y) < 0.6 * head.side

@@ -1,0 +1,31 @@
+"""The part of a picture in which the patient's face may be."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from painmodels.arrays import Image
+from painmodels.crop import Box
+
+
+class Region(BaseModel):
+    """Where the patient's face may be, in fractions of the picture from its top left."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    left: float = Field(0, ge=0, le=1)
+    top: float = Field(0, ge=0, le=1)
+    right: float = Field(1, ge=0, le=1)
+    bottom: float = Field(1, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _has_area(self) -> Self:
+        if self.left >= self.right or self.top >= self.bottom:
+            raise ValueError("left must be less than right, and top less than bottom")
+        return self
+
+    def holds(self, box: Box, picture: Image) -> bool:
+        """Whether the centre of `box` is inside."""
+        x = box.x / picture.shape[1]
+        y = box.y / picture.shape[0]
+        return bool(self.left <= x <= self.right and self.top <= y <= self.bottom)

@@ -1,1 +1,0 @@
-"""Runs a bundle with numpy, OpenCV and ONNX Runtime. Nothing here imports torch."""

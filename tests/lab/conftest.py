@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from painlab.data.shards import Tile, write_shard
+from painlab.synth.expressions import units
+from painlab.synth.trees import write_tree
+from support import still
+
+
+def _take(person):
+    """Key frames from the demo's clips, in a colour of the person's own."""
+    strong = units(AU4=1, AU7=0.8, AU9=0.8, AU43=1)
+    keys = [("rest", "in-pain", 0.5, 0), ("blink", "in-pain", 1.65, 0)]
+    keys += [("pain", "in-pain", 3 + share * 0.7, share) for share in (0.1, 0.2, 0.5, 1)]
+    keys += [(kind, "smiling", 3, 0) for kind in ("smile", "laugh", "speech")]
+    keys += [("yawn", "resting", 0, 0), ("other", "smiling", 0, 0), ("sleep", "asleep", 0, 0)]
+    for kind, clip, second, share in keys:
+        picture = (still(clip, second) * np.roll([1, 0.9, 0.8], person)).astype(np.uint8)
+        yield Tile(str(person), kind, 0, 0, strong * share, np.zeros((68, 2)), picture)
+
+
+@pytest.fixture(scope="session")
+def tree(tmp_path_factory):
+    """A tiny tree of three people in the layout asked for. Tests that change it take a copy."""
+    folder = tmp_path_factory.mktemp("trees")
+    write_shard(folder / "takes" / "a.npy", (tile for n in range(3) for tile in _take(n)))
+
+    def made(kind):
+        if not (folder / kind).exists():
+            sequences, seconds = {"biovid": (5, 1), "own": (4, 2.4)}.get(kind, (4, 1))
+            write_tree(kind, folder / "takes", folder / kind, 3, sequences, seconds)
+        return folder / kind
+
+    return made
