@@ -1,4 +1,4 @@
-"""Streams a feed to a server, and comes back when the connection is lost."""
+"""Streams a feed to a server, and reconnects when the connection is lost."""
 
 import json
 import logging
@@ -17,83 +17,122 @@ from painwatch.times import iso
 
 log = logging.getLogger(__name__)
 
-LONGEST_SIDE = 1920
-_UNANSWERED = 2
-_PATIENCE = 5.0
-_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
+_MAX_SIDE_PIXELS = 1920
+_JPEG_QUALITY = 85
+_MAX_UNANSWERED_FRAMES = 2
+_TIMEOUT_SECONDS = 5.0
+_PING_INTERVAL_SECONDS = 2
+_CLOSE_TIMEOUT_SECONDS = 0.5
+_RECONNECT_SECONDS = 0.5
+_MAX_QUOTED_CHARACTERS = 300
+_REFUSING_STATUSES = (401, 403, 404)
+_WEBSOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 
 
 class RefusedError(Exception):
-    """Trying again would not help."""
+    """The URL, the token or the bed is wrong, so reconnecting would not help."""
 
 
 def stream_url(server: str, bed: str) -> str:
+    """Returns the WebSocket URL that takes a bed's frames, given the server's base URL."""
     parts = urlsplit(server)
-    if parts.scheme not in _SCHEMES or not parts.hostname:
+    if parts.scheme not in _WEBSOCKET_SCHEMES or not parts.hostname:
         raise RefusedError(f"{server!r} is not a server's URL, such as http://127.0.0.1:8000")
     path = f"{parts.path.rstrip('/')}/v1/beds/{quote(bed, safe='')}/stream"
-    return f"{_SCHEMES[parts.scheme]}://{parts.netloc}{path}"
-
-
-def _jpeg(shot: Shot) -> bytes:
-    picture = shrunk(shot.picture, LONGEST_SIDE)
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+    return f"{_WEBSOCKET_SCHEMES[parts.scheme]}://{parts.netloc}{path}"
 
 
 class Camera:
+    """Sends one feed's frames to `url`, and calls `heard` with each of the server's answers."""
+
     def __init__(self, feed: Feed, url: str, token: str, heard: Callable[[Any], object]) -> None:
-        self._feed, self._url, self._heard = feed, url, heard
+        self._feed = feed
+        self._url = url
+        self._on_answer = heard
         self._headers = {"Authorization": f"Bearer {token}"}
         self._stop = threading.Event()
+        self._logged_failure = ""
 
     def run(self) -> None:
-        """Until the feed ends or `stop` is called."""
-        reported = ""
+        """Streams until the feed ends or `stop` is called. Raises RefusedError if turned away."""
         try:
             while not self._stop.is_set():
                 try:
-                    # No proxy from the environment: patients' faces go only where they were sent.
-                    with connect(
-                        self._url,
-                        additional_headers=self._headers,
-                        compression=None,
-                        proxy=None,
-                        open_timeout=_PATIENCE,
-                        ping_interval=2,
-                        ping_timeout=_PATIENCE,
-                        close_timeout=0.5,
-                    ) as socket:
-                        reported = ""
-                        return self._stream(socket)
+                    self._connect_and_stream()
+                    return
                 except (OSError, WebSocketException) as failure:
-                    if (why := _worth_retrying(failure)) != reported:
-                        text = "Bed %s: no connection to the server (%s); trying again"
-                        log.warning(text, self._feed.bed, reported := why)
-                    self._stop.wait(0.5)
+                    _raise_if_refused(failure)
+                    self._log_once(_describe(failure))
+                    self._stop.wait(_RECONNECT_SECONDS)
         finally:
             self._feed.close()
 
     def stop(self) -> None:
+        """Makes `run` return. It may be called from any thread."""
         self._stop.set()
         self._feed.close()
 
+    def _connect_and_stream(self) -> None:
+        with connect(
+            self._url,
+            additional_headers=self._headers,
+            compression=None,
+            # No proxy from the environment: patients' faces go only where they were sent.
+            proxy=None,
+            open_timeout=_TIMEOUT_SECONDS,
+            ping_interval=_PING_INTERVAL_SECONDS,
+            ping_timeout=_TIMEOUT_SECONDS,
+            close_timeout=_CLOSE_TIMEOUT_SECONDS,
+        ) as socket:
+            self._logged_failure = ""
+            self._stream(socket)
+
     def _stream(self, socket: ClientConnection) -> None:
-        """At most two frames are unanswered, so a slow link drops frames and builds no lag."""
+        """Sends frames with at most two unanswered, so a slow link drops frames and never lags."""
         unanswered = 0
-        while shot := self._feed.take():
+        for shot in iter(self._feed.take, None):
             socket.send(json.dumps({"frame": shot.number, "time": iso(shot.time)}))
             socket.send(_jpeg(shot))
-            if (unanswered := unanswered + 1) == _UNANSWERED:
-                self._heard(json.loads(socket.recv(_PATIENCE)))
+            unanswered += 1
+            if unanswered == _MAX_UNANSWERED_FRAMES:
+                self._receive_answer(socket)
                 unanswered -= 1
         for _ in range(unanswered):
-            self._heard(json.loads(socket.recv(_PATIENCE)))
+            self._receive_answer(socket)
+
+    def _receive_answer(self, socket: ClientConnection) -> None:
+        answer = json.loads(socket.recv(_TIMEOUT_SECONDS))
+        self._on_answer(answer)
+
+    def _log_once(self, failure: str) -> None:
+        """Logs a failure unless it repeats the last, so that an outage does not fill the log."""
+        if failure == self._logged_failure:
+            return
+        self._logged_failure = failure
+        log.warning(
+            "Bed %s: no connection to the server (%s); trying again", self._feed.bed, failure
+        )
 
 
-def _worth_retrying(failure: Exception) -> str:
+def _jpeg(shot: Shot) -> bytes:
+    picture = shrunk(shot.picture, _MAX_SIDE_PIXELS)
+    _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
+    return encoded.tobytes()
+
+
+def _raise_if_refused(failure: Exception) -> None:
     if not isinstance(failure, InvalidStatus):
-        return str(failure) or type(failure).__name__
-    status, body = failure.response.status_code, failure.response.body.decode(errors="replace")
-    if status in (401, 403, 404):
-        raise RefusedError(f"The server refused the stream with {status}: {body[:300]}")
-    return f"{status} {body[:300]}"
+        return
+    status = failure.response.status_code
+    if status in _REFUSING_STATUSES:
+        raise RefusedError(f"The server refused the stream with {status}: {_body(failure)}")
+
+
+def _describe(failure: Exception) -> str:
+    if isinstance(failure, InvalidStatus):
+        return f"{failure.response.status_code} {_body(failure)}"
+    return str(failure) or type(failure).__name__
+
+
+def _body(failure: InvalidStatus) -> str:
+    return failure.response.body.decode(errors="replace")[:_MAX_QUOTED_CHARACTERS]

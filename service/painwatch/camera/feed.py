@@ -1,4 +1,4 @@
-"""Keeps a source's newest frame at hand, so that nothing stale ever queues up."""
+"""Keeps only a source's newest frame, so that stale frames never queue up."""
 
 import logging
 import threading
@@ -13,49 +13,70 @@ from painwatch.times import now
 
 log = logging.getLogger(__name__)
 
-RATE = 30.0
+DEFAULT_FPS = 30.0
+_REOPEN_SECONDS = 1
+_CLOSE_TIMEOUT_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Shot:
+    """One frame, with its number in the feed and the time when it was taken."""
+
     number: int
     time: datetime
     picture: Image
 
 
 class Feed:
-    """Reads on its own thread. A file plays in real time, and a live source is opened again."""
+    """Reads up to `rate` frames a second from a source, on a thread of its own.
 
-    def __init__(self, source: str, bed: str, loop: bool = False, rate: float = RATE) -> None:
-        self.bed, self._rate, self._reported = bed, rate, ""
-        self._source, self._loop, self._live = source, loop, is_live(source)
-        self._first = None if self._live else Video(source)
-        self._fresh = threading.Condition()
+    A file plays in real time, once or in a loop. A live source is reopened whenever it fails.
+    """
+
+    def __init__(
+        self, source: str, bed: str, loop: bool = False, rate: float = DEFAULT_FPS
+    ) -> None:
+        self.bed = bed
+        self._source = source
+        self._loop = loop
+        self._fps = rate
+        self._live = is_live(source)
+        self._opened: Video | None = None
+        if not self._live:
+            # A file is opened now, so that a bad one is reported before anything is streamed.
+            self._opened = Video(source)
+        self._changed = threading.Condition()
         self._newest: Shot | None = None
-        self._count = 0
+        self._next_number = 0
         self._started = False
         self._stop = threading.Event()
         self._failure: Exception | None = None
+        self._logged_failure = ""
         self._thread = threading.Thread(target=self._read, name="feed", daemon=True)
 
     def take(self) -> Shot | None:
-        """Waits for a frame that was not taken before. None at the end."""
+        """Waits for a frame that was not taken before. The first call starts the reading.
+
+        At the end of the feed it returns None, or raises the error that ended it.
+        """
         if not self._started:
             self._started = True
             self._thread.start()
-        with self._fresh:
-            self._fresh.wait_for(lambda: self._newest or self._stop.is_set())
-            shot, self._newest = self._newest, None
+        with self._changed:
+            self._changed.wait_for(lambda: self._newest or self._stop.is_set())
+            shot = self._newest
+            self._newest = None
         if shot is None and self._failure:
             raise self._failure
         return shot
 
     def close(self) -> None:
-        with self._fresh:
+        """Stops the reading, and wakes whoever waits in `take`."""
+        with self._changed:
             self._stop.set()
-            self._fresh.notify_all()
+            self._changed.notify_all()
         if self._started and threading.current_thread() is not self._thread:
-            self._thread.join(2)
+            self._thread.join(_CLOSE_TIMEOUT_SECONDS)
 
     def _read(self) -> None:
         try:
@@ -69,27 +90,42 @@ class Feed:
             self.close()
 
     def _play_or_wait(self) -> None:
-        video, self._first = self._first, None
+        """Plays the source to its end. If a live one fails, waits until it may be reopened."""
+        video = self._opened
+        self._opened = None
         try:
             self._play(video or Video(self._source))
         except VideoError as failure:
             if not self._live:
                 raise
-            if str(failure) != self._reported:
-                self._reported = str(failure)
-                log.warning(
-                    "Bed %s: no picture from the camera (%s); trying again", self.bed, failure
-                )
-            self._stop.wait(1)
+            self._log_once(str(failure))
+            self._stop.wait(_REOPEN_SECONDS)
 
     def _play(self, video: Video) -> None:
-        started, start = time.monotonic(), now()
-        for at, picture in video.frames(self._rate):
-            self._reported = ""
-            if self._stop.wait(0 if self._live else started + at - time.monotonic()):
+        start_monotonic = time.monotonic()
+        start_time = now()
+        for seconds, picture in video.frames(self._fps):
+            self._logged_failure = ""
+            if self._live:
+                taken = now()
+            else:
+                self._stop.wait(start_monotonic + seconds - time.monotonic())
+                taken = start_time + timedelta(seconds=seconds)
+            if self._stop.is_set():
                 return
-            taken = now() if self._live else start + timedelta(seconds=at)
-            with self._fresh:
-                self._newest, self._count = Shot(self._count, taken, picture), self._count + 1
-                self._fresh.notify()
-        self._stop.wait(video.interval)
+            self._publish(picture, taken)
+        # The last frame lasts as long as any other, before a loop starts again.
+        self._stop.wait(video.frame_seconds)
+
+    def _publish(self, picture: Image, taken: datetime) -> None:
+        with self._changed:
+            self._newest = Shot(self._next_number, taken, picture)
+            self._next_number += 1
+            self._changed.notify()
+
+    def _log_once(self, failure: str) -> None:
+        """Logs a failure unless it repeats the last, so that an outage does not fill the log."""
+        if failure == self._logged_failure:
+            return
+        self._logged_failure = failure
+        log.warning("Bed %s: no picture from the camera (%s); trying again", self.bed, failure)

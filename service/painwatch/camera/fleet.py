@@ -1,4 +1,4 @@
-"""Many cameras in one process, from a file that keeps their passwords off the command line."""
+"""Runs many cameras in one process, from a file that keeps their passwords off the command line."""
 
 import logging
 import threading
@@ -11,27 +11,33 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from painmodels.images import BadImageError
 from painwatch.camera.client import Camera, RefusedError, stream_url
-from painwatch.camera.feed import RATE, Feed
+from painwatch.camera.feed import DEFAULT_FPS, Feed
 from painwatch.camera.video import VideoError, is_live
 
 log = logging.getLogger(__name__)
 
+_RETRY_SECONDS = 5
+
 
 class ConfigError(Exception):
-    pass
+    """The file of cameras cannot be used. The text says why."""
 
 
 class _Entry(BaseModel):
+    """One `[[camera]]` table of the file."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     bed: str = Field(min_length=1)
     source: str = Field(min_length=1, repr=False)
     token: SecretStr | None = None
-    fps: float = Field(RATE, gt=0, le=120)
+    fps: float = Field(DEFAULT_FPS, gt=0, le=120)
     loop: bool = False
 
 
 class Fleet(BaseModel):
+    """The cameras that a TOML file lists, and optionally their server."""
+
     model_config = ConfigDict(extra="forbid")
 
     url: str | None = None
@@ -39,47 +45,78 @@ class Fleet(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> "Fleet":
-        """No message quotes the file, since any line of it may hold a password."""
+        """Reads and checks the file. The paths of videos in it are relative to its folder."""
+        fleet = cls._parse(path)
+        cameras_by_bed = Counter(entry.bed for entry in fleet.camera)
+        for bed, count in cameras_by_bed.items():
+            if count > 1:
+                raise ConfigError(f"{path} gives bed {bed!r} {count} cameras, and it takes one")
+        for entry in fleet.camera:
+            if not is_live(entry.source):
+                entry.source = str(path.parent / entry.source)
+        return fleet
+
+    @classmethod
+    def _parse(cls, path: Path) -> "Fleet":
+        """Parses the file. No error quotes it, since any line of it may hold a password."""
         try:
-            fleet = cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            text = path.read_text(encoding="utf-8-sig")
+            return cls.model_validate(tomllib.loads(text))
         except UnicodeDecodeError:
             raise ConfigError(f"{path} is not UTF-8 text") from None
         except tomllib.TOMLDecodeError as error:
             raise ConfigError(f"{path} is not TOML: {error}") from None
         except ValidationError as error:
             first = error.errors()[0]
-            where = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
-            raise ConfigError(f"{path}: {where}: {first['msg']}") from None
-        for bed, count in Counter(entry.bed for entry in fleet.camera).items():
-            if count > 1:
-                raise ConfigError(f"{path} gives bed {bed!r} {count} cameras, and it takes one")
-        for entry in fleet.camera:
-            entry.source = (
-                entry.source if is_live(entry.source) else str(path.parent / entry.source)
-            )
-        return fleet
+            raise ConfigError(f"{path}: {_place(first['loc'])}: {first['msg']}") from None
 
     def run(self, url: str, token: str | None) -> None:
-        """Until every source has ended. One camera's trouble never stops another."""
-        work = []
+        """Streams until every source has ended. `url` and `token` apply where the file has none.
+
+        Each camera has its own thread, so that one camera's trouble never stops another.
+        """
+        threads = []
         for entry in self.camera:
-            if not (own := entry.token.get_secret_value() if entry.token else token):
-                raise ConfigError(f"The camera of bed {entry.bed!r} has no token")
-            work.append((entry, stream_url(self.url or url, entry.bed), own))
-        threads = [threading.Thread(target=_keep_up, args=each, daemon=True) for each in work]
+            camera_token = _token_of(entry, default=token)
+            camera_url = stream_url(self.url or url, entry.bed)
+            arguments = (entry, camera_url, camera_token)
+            threads.append(threading.Thread(target=_keep_streaming, args=arguments, daemon=True))
         for thread in threads:
             thread.start()
         for thread in threads:
             thread.join()
 
 
-def _keep_up(entry: _Entry, url: str, token: str) -> None:
-    reported = ""
+def _place(location: tuple[int | str, ...]) -> str:
+    """Words pydantic's location of an error, counting cameras from one: `camera 2 fps`."""
+    words = []
+    for part in location:
+        if isinstance(part, int):
+            words.append(str(part + 1))
+        else:
+            words.append(part)
+    return " ".join(words)
+
+
+def _token_of(entry: _Entry, default: str | None) -> str:
+    token = default
+    if entry.token:
+        token = entry.token.get_secret_value()
+    if not token:
+        raise ConfigError(f"The camera of bed {entry.bed!r} has no token")
+    return token
+
+
+def _keep_streaming(entry: _Entry, url: str, token: str) -> None:
+    """Streams one camera to its end, retrying even a refusal, which an admin may yet mend."""
+    logged_failure = ""
     while True:
         try:
             feed = Feed(entry.source, entry.bed, entry.loop, entry.fps)
-            return Camera(feed, url, token, lambda _: None).run()
+            Camera(feed, url, token, lambda _: None).run()
+            return
         except (RefusedError, VideoError, BadImageError) as error:
-            if str(error) != reported:
-                log.error("Bed %s: %s; trying again", entry.bed, reported := str(error))
-            time.sleep(5)
+            if str(error) != logged_failure:
+                logged_failure = str(error)
+                log.error("Bed %s: %s; trying again", entry.bed, logged_failure)
+            time.sleep(_RETRY_SECONDS)
