@@ -1,185 +1,170 @@
-"""Keeps to the patient's face, and abstains when it is unclear whose that is."""
+"""Follows the patient's face from frame to frame, and searches for it when it is lost.
+
+`people.py` decides whose face is whose. When that is unclear, no face is scored.
+"""
 
 import math
-from dataclasses import dataclass, replace
-
-import cv2
+from dataclasses import dataclass
 
 from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.crop import Box
 from painmodels.faces import SURE, Face, find_faces, read_face, still_a_head
+from painmodels.people import People, Person
 from painmodels.region import Region
 from painmodels.scene import Scene
 from painwatch.core.reading import Status
 
-_SURVEY_EVERY = 1.5
-_STILL_SCENE_SEARCH_EVERY = 1.0
-_STIRRING_SEARCH_EVERY = 0.18
-_LONG_LOST = 3.0
-_FORGET_AFTER_GAP = 10.0
-_VISITOR_REMEMBERED = 60.0
-_STRANGER_ADOPTED_AFTER = 30.0
-_MOST_DOUBTS = 4
-_FOREGROUND = 1.6
-_SAME_LOOK = 11.0
+_SURVEY_INTERVAL_SECONDS = 1.5
+_MAX_UNCONFIRMED_SURVEYS = 4
+
+_STILL_SEARCH_INTERVAL_SECONDS = 1.0
+_STIRRING_SEARCH_INTERVAL_SECONDS = 0.18
+_LONG_LOST_SECONDS = 3.0
+_MOVEMENT_GREY_LEVELS = 10
+_MAX_STIRRING_SHARE = 0.1
+
+_NEW_VIEW_GAP_SECONDS = 10.0
+_NEW_VIEW_GREY_LEVELS = 20
+_NEW_VIEW_SHARE = 0.5
+
+_ALL_QUARTER_TURNS = (0, 1, 2, 3)
+_UPRIGHT_ONLY = (0,)
+
+
+@dataclass(slots=True)
+class _Frame:
+    at: float
+    scene: Scene
 
 
 @dataclass(frozen=True, slots=True)
-class _Person:
-    box: Box
-    look: Image
-    """A few dozen pixels: enough to tell two people in one room apart, and nothing more."""
-    seen: float
-
-    @classmethod
-    def of(cls, face: Face, at: float) -> "_Person":
-        edge = len(face.crop) // 7
-        middle = face.crop[edge:-edge, edge:-edge]
-        return cls(face.box, cv2.resize(middle, (8, 8), interpolation=cv2.INTER_AREA), at)
-
-    def zoomed(self, by: float) -> "_Person":
-        box = self.box
-        return replace(self, box=Box(box.x * by, box.y * by, box.side * by, box.angle))
-
-    def unlike(self, other: "_Person") -> float:
-        return cv2.norm(self.look, other.look, cv2.NORM_L1) / self.look.size
+class _FailedSearch:
+    at: float
+    scene: Scene
+    status: Status
 
 
 class Tracker:
+    """Finds one bed's patient in each picture, within `region`, as a crop of `size` pixels."""
+
     def __init__(self, size: int, region: Region | None) -> None:
-        self._size, self._region = size, region or Region()
-        self._patient: _Person | None = None
-        self._guessed = False
-        self._visitors: list[_Person] = []
-        self._stranger_since: float | None = None
-        self._last: tuple[float, Scene] | None = None
-        self._searched: tuple[float, Scene, Status] | None = None
-        self._surveyed = self._lost = -math.inf
-        self._doubts = 0
+        self._crop_size = size
+        self._region = region or Region()
+        self._people = People()
+        self._previous: _Frame | None = None
+        self._failed_search: _FailedSearch | None = None
+        self._lost_at = -math.inf
+        self._surveyed_at = -math.inf
+        self._unconfirmed_surveys = 0
 
     def follow(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
-        """The patient's face, or the reason that there is none to score."""
-        last, self._last = self._last, (at, scene)
-        covered = False
-        if last and (zoom := scene.shape[1] / last[1].shape[1]) != 1:
-            self._patient = self._patient and self._patient.zoomed(zoom)
-            self._visitors = [visitor.zoomed(zoom) for visitor in self._visitors]
-        if (patient := self._patient) and self._doubts < _MOST_DOUBTS:
-            face = yield from read_face(picture, patient.box, self._size)
-            unbroken = last is not None and last[0] == patient.seen
-            covered = face.shows and face.hidden
-            if face.shows and not covered and (unbroken or face.present >= SURE):
-                person = _Person.of(face, at)
-                if self._region.holds(face.box, picture) and not self._is_visitor(person, patient):
-                    self._keep(person)
-                    yield from self._survey(picture, person)
-                    return face
-        if last and (at - last[0] > _FORGET_AFTER_GAP or scene.changed(last[1], by=20) > 0.5):
-            # Another view altogether: where people were says nothing any more.
-            self._patient, self._visitors, covered = None, [], False
+        """Returns the patient's face at `at` seconds, or the reason that there is none to score.
 
-        if self._searched:
-            when, then, status = self._searched
-            moved = scene.changed(then, by=10) if scene.shape == then.shape else 1
-            if at - when < _STILL_SCENE_SEARCH_EVERY and not moved:
-                return status
-            # A search costs as much as six scored frames, and a blanket can stir all night.
-            if at - self._lost > _LONG_LOST and at - when < _STIRRING_SEARCH_EVERY and moved < 0.1:
-                return status
+        It looks first where the face last was, since searching the whole picture costs far more.
+        """
+        previous = self._previous
+        self._previous = _Frame(at, scene)
+        if previous and scene.width != previous.scene.width:
+            self._people.zoom(scene.width / previous.scene.width)
+
+        covered = False
+        patient = self._people.patient
+        if patient and self._unconfirmed_surveys < _MAX_UNCONFIRMED_SURVEYS:
+            face = yield from read_face(picture, patient.box, self._crop_size)
+            seen_in_previous = previous is not None and previous.at == patient.seen_at
+            if self._continue_track(face, picture, at, seen_in_previous):
+                if at - self._surveyed_at >= _SURVEY_INTERVAL_SECONDS:
+                    yield from self._survey(picture, face.box, at)
+                return face
+            covered = face.shows and face.hidden
+
+        if previous and _is_new_view(previous, scene, at):
+            # Where people were in another view says nothing about this one.
+            self._people.forget()
+            covered = False
+
+        if self._failed_search is None:
+            self._lost_at = at
+        elif self._search_can_wait(self._failed_search, scene, at):
+            return self._failed_search.status
+        return (yield from self._search(picture, scene, at, covered))
+
+    def _continue_track(
+        self, face: Face, picture: Image, at: float, seen_in_previous: bool
+    ) -> bool:
+        """Takes the face at the patient's last place as theirs if it can be, and says whether."""
+        if not face.shows or face.hidden:
+            return False
+        # After a break in the track, the face net must be as sure as for a new face.
+        if not (seen_in_previous or face.present >= SURE):
+            return False
+        if not self._region.holds(face.box, picture):
+            return False
+        person = Person.of(face, at)
+        if self._people.is_visitor(person):
+            return False
+        self._people.note_patient(person)
+        self._failed_search = None
+        return True
+
+    def _survey(self, picture: Image, patient_box: Box, at: float) -> Job[None]:
+        """Confirms the tracked face with the detector, and notes anybody else as a visitor."""
+        self._surveyed_at = at
+        # Without this, a pillow that once passed for a face could read "no pain" for ever.
+        confirmed = yield from still_a_head(picture, patient_box)
+        if confirmed:
+            self._unconfirmed_surveys = 0
         else:
-            self._lost = at
-        found = yield from self._faces(picture)
-        chosen = self._choose([face for face in found if not face.hidden], at)
+            self._unconfirmed_surveys += 1
+        # Visitors stand or sit, so the picture need not be turned to find them.
+        others = yield from self._faces_in_region(picture, _UPRIGHT_ONLY, besides=patient_box)
+        visitors = [Person.of(face, at) for face in others if not face.hidden]
+        self._people.note_visitors(visitors, at)
+
+    def _search_can_wait(self, failed: _FailedSearch, scene: Scene, at: float) -> bool:
+        """Whether so little has changed since a failed search that its result still holds."""
+        if scene.shape != failed.scene.shape:
+            return False
+        waited_seconds = at - failed.at
+        moved_share = scene.changed_share(failed.scene, _MOVEMENT_GREY_LEVELS)
+        if moved_share == 0:
+            return waited_seconds < _STILL_SEARCH_INTERVAL_SECONDS
+        # A search costs as much as six scored frames, and a blanket can stir all night.
+        long_lost = at - self._lost_at > _LONG_LOST_SECONDS
+        if long_lost and moved_share < _MAX_STIRRING_SHARE:
+            return waited_seconds < _STIRRING_SEARCH_INTERVAL_SECONDS
+        return False
+
+    def _search(self, picture: Image, scene: Scene, at: float, covered: bool) -> Job[Face | Status]:
+        """Searches the whole picture. `covered` says that the tracked face was just seen hidden."""
+        found = yield from self._faces_in_region(picture, _ALL_QUARTER_TURNS)
+        visible = [face for face in found if not face.hidden]
+        chosen = self._people.choose_patient(visible, at)
         if chosen:
-            self._surveyed, self._doubts = at, 0
+            self._failed_search = None
+            self._surveyed_at = at
+            self._unconfirmed_surveys = 0
             return chosen
-        if covered or (found and all(face.hidden for face in found)):
+
+        if covered or (found and not visible):
             status = Status.COVERED
+        elif found:
+            status = Status.UNCLEAR
         else:
-            status = Status.UNCLEAR if found else Status.NO_FACE
-        self._searched = (at, scene, status)
+            status = Status.NO_FACE
+        self._failed_search = _FailedSearch(at, scene, status)
         return status
 
-    def _faces(
-        self, picture: Image, turns: tuple[int, ...] = (0, 1, 2, 3), besides: Box | None = None
+    def _faces_in_region(
+        self, picture: Image, turns: tuple[int, ...], besides: Box | None = None
     ) -> Job[list[Face]]:
-        faces = yield from find_faces(picture, self._size, turns, besides)
+        faces = yield from find_faces(picture, self._crop_size, turns, besides)
         return [face for face in faces if self._region.holds(face.box, picture)]
 
-    def _keep(self, patient: _Person) -> None:
-        self._patient, self._searched, self._stranger_since = patient, None, None
 
-    def _survey(self, picture: Image, patient: _Person) -> Job[None]:
-        """Whoever is seen beside the patient is known not to be the patient. Visitors stand."""
-        if patient.seen - self._surveyed >= _SURVEY_EVERY:
-            self._surveyed = patient.seen
-            # Without this, a pillow that once passed for a face could read "no pain" for ever.
-            confirmed = yield from still_a_head(picture, patient.box)
-            self._doubts = 0 if confirmed else self._doubts + 1
-            others = yield from self._faces(picture, (0,), besides=patient.box)
-            self._note([_Person.of(f, patient.seen) for f in others if not f.hidden], patient.seen)
-
-    def _note(self, visitors: list[_Person], at: float) -> None:
-        gone = [
-            old
-            for old in self._visitors
-            if at - old.seen < _VISITOR_REMEMBERED
-            and all(old.box.distance(new.box) > 1 for new in visitors)
-        ]
-        self._visitors = (visitors + gone)[:8]
-
-    def _is_visitor(self, person: _Person, patient: _Person) -> bool:
-        """Looks decide only when the face did not simply follow on from the patient's."""
-        if not self._visitors:
-            return False
-        change, away = person.unlike(patient), person.box.distance(patient.box)
-        if change < _SAME_LOOK and away < 0.5:
-            return False
-        return any(
-            person.box.distance(visitor.box) < min(away, 1)
-            or person.unlike(visitor) < (change if away > 0.5 else min(change, 2 * _SAME_LOOK))
-            for visitor in self._visitors
-        )
-
-    def _choose(self, faces: list[Face], at: float) -> Face | None:
-        people = [_Person.of(face, at) for face in faces]
-        if self._patient is None:
-            chosen = _foremost(people)
-            self._guessed = len(people) > 1
-        else:
-            chosen = self._again(people, self._patient, at)
-        if chosen is None:
-            return None
-        self._keep(people[chosen])
-        self._note(people[:chosen] + people[chosen + 1 :], at)
-        return faces[chosen]
-
-    def _again(self, people: list[_Person], patient: _Person, at: float) -> int | None:
-        """Which of them is the patient who was lost from sight."""
-        visiting = [self._is_visitor(person, patient) for person in people]
-        self._note([person for person, known in zip(people, visiting, strict=True) if known], at)
-        likely = [
-            index
-            for index, person in enumerate(people)
-            if not visiting[index]
-            and (person.box.distance(patient.box) < 1 or person.unlike(patient) < _SAME_LOOK)
-        ]
-        if len(likely) == 1:
-            return likely[0]
-        if len(people) != 1 or (visiting[0] and not self._guessed):
-            self._stranger_since = None
-        elif self._stranger_since is None:
-            self._stranger_since = at
-        elif at - self._stranger_since >= _STRANGER_ADOPTED_AFTER:
-            self._visitors, self._guessed = [], True
-            return 0
-        return None
-
-
-def _foremost(people: list[_Person]) -> int | None:
-    """With nothing else to go by: the only face, or one that is much nearer than the others."""
-    order = sorted(range(len(people)), key=lambda index: -people[index].box.side)
-    if len(order) > 1 and people[order[0]].box.side < _FOREGROUND * people[order[1]].box.side:
-        return None
-    return order[0] if order else None
+def _is_new_view(previous: _Frame, scene: Scene, at: float) -> bool:
+    """Whether the camera may show something else now: after a long gap, or a great change."""
+    if at - previous.at > _NEW_VIEW_GAP_SECONDS:
+        return True
+    return scene.changed_share(previous.scene, _NEW_VIEW_GREY_LEVELS) > _NEW_VIEW_SHARE
