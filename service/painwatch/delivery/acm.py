@@ -1,108 +1,99 @@
-"""IHE Alert Communication Management (PCD-04): HL7 2.6 ORU^R40 over MLLP."""
+"""Sends alarms as IHE Alert Communication Management (PCD-04): HL7 2.6 ORU^R40 over MLLP."""
 
 import asyncio
+from collections.abc import Mapping
 from datetime import datetime
+from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 import hl7
 from hl7.mllp import InvalidBlockError, open_hl7_connection
 
 from painwatch.core.alarm import Alarm, State
-from painwatch.delivery.message import PATIENCE, Message, NotDeliveredError
+from painwatch.delivery.message import TIMEOUT_SECONDS, Message, NotDeliveredError
 from painwatch.store.destinations import Destination
 
 _PROFILE = "IHE_PCD_ACM_001^IHE PCD^1.3.6.1.4.1.19376.1.6.1.4.1^ISO"
-_ALARM = "196616^MDC_EVT_ALARM^MDC"
-_PHASES = {"raised": "start", "escalated": "escalate", "acknowledged": "inactivation"}
+_ALARM_CODE = "196616^MDC_EVT_ALARM^MDC"
+_ACCEPTING_ACK_CODES = ("AA", "CA")
+_PHASES = {
+    "alarm.raised": "start",
+    "alarm.escalated": "escalate",
+    "alarm.acknowledged": "inactivation",
+    "alarm.resolved": "end",
+}
+
 # The library's own escaping also turns accents into hex, which few receivers turn back.
-_ESCAPES = str.maketrans(
-    {char: f"\\{code}\\" for char, code in zip("|^~\\&", "FSRET", strict=True)}
-    | {chr(code): f"\\X{code:02X}\\" for code in range(32)}
+_DELIMITER_ESCAPES = {"|": "\\F\\", "^": "\\S\\", "~": "\\R\\", "\\": "\\E\\", "&": "\\T\\"}
+_CONTROL_ESCAPES = {chr(code): f"\\X{code:02X}\\" for code in range(32)}
+_ESCAPES = str.maketrans(_DELIMITER_ESCAPES | _CONTROL_ESCAPES)
+
+
+class _Facets(NamedTuple):
+    """What PCD-04 says about an alert, in one OBX segment each."""
+
+    text: str
+    source: str
+    phase: str
+    state: str
+    inactivation: str
+    priority: str
+    type: str
+
+
+_FACET_CODES = _Facets(
+    text=_ALARM_CODE,
+    source="68480^MDC_ATTR_ALERT_SOURCE^MDC",
+    phase="68481^MDC_ATTR_EVENT_PHASE^MDC",
+    state="68482^MDC_ATTR_ALARM_STATE^MDC",
+    inactivation="68483^MDC_ATTR_ALARM_INACTIVATION_STATE^MDC",
+    priority="68484^MDC_ATTR_ALARM_PRIORITY^MDC",
+    type="68485^MDC_ATTR_ALERT_TYPE^MDC",
+)
+_TEST_FACETS = _Facets(
+    text="Test message: no alarm",
+    source="Painwatch",
+    phase="tpoint",
+    state="inactive",
+    inactivation="enabled",
+    priority="PN",  # None.
+    type="SA",  # Advisory.
 )
 
 
 def check(url: str) -> None:
+    """Raises ValueError unless the URL names a host and a port."""
     parts = urlsplit(url)
     if not parts.hostname or not parts.port:
         raise ValueError("an HL7 receiver's URL is like mllp://host:2575")
 
 
-def _text(value: str | None) -> str:
-    # Two double quotes alone would mean "delete this value".
-    return "\\X2222\\" if value == '""' else (value or "").translate(_ESCAPES)
-
-
-def _time(time: datetime) -> str:
-    return f"{time:%Y%m%d%H%M%S}.{time.microsecond // 1000:03}+0000"
-
-
-def _segment(name: str, fields: dict[int, object]) -> str:
-    return "|".join(
-        [name, *(str(fields.get(n, "")) for n in range(1 + (name == "MSH"), max(fields) + 1))]
-    )
-
-
-def _facets(message: Message, alarm: Alarm | None) -> list[str]:
-    """Text, source, phase, state, inactivation, priority and type."""
-    if alarm is None:
-        return ["Test message: no alarm", "Painwatch", "tpoint", "inactive", "enabled", "PN", "SA"]
-    over, silenced = alarm.state is State.RESOLVED, alarm.silenced_until
-    paused = "audio-paused" if silenced and silenced > message.time else "enabled"
-    vas = "" if alarm.vas is None else f", estimated VAS {alarm.vas:g}"
-    return [
-        _text(f"{alarm.words}{vas}{f': {alarm.detail}' if alarm.detail else ''}"),
-        "Painwatch",
-        "end" if message.type == "alarm.resolved" else _PHASES.get(message.type[6:], "update"),
-        "inactive" if over else "latched" if alarm.ended_at else "active",
-        "alert-acknowledged" if alarm.acknowledged_at else paused,
-        "PM" if alarm.medium else "PL",
-        "SP" if alarm.kind == "pain" else "ST",
-    ]
-
-
-_FACET_CODES = (
-    _ALARM,
-    "68480^MDC_ATTR_ALERT_SOURCE^MDC",
-    "68481^MDC_ATTR_EVENT_PHASE^MDC",
-    "68482^MDC_ATTR_ALARM_STATE^MDC",
-    "68483^MDC_ATTR_ALARM_INACTIVATION_STATE^MDC",
-    "68484^MDC_ATTR_ALARM_PRIORITY^MDC",
-    "68485^MDC_ATTR_ALERT_TYPE^MDC",
-)
-
-
-def oru_r40(url: str, message: Message) -> str:
-    alarm, time = message.alarm, _time(message.time)
-    named = {name: _text(values[0]) for name, values in parse_qs(urlsplit(url).query).items()}
-    header = {2: "^~\\&", 3: "PAINWATCH", 4: named.get("sender", ""), 7: time, 10: message.id}
-    header |= {5: named.get("application", ""), 6: named.get("facility", ""), 21: _PROFILE}
-    header |= {9: "ORU^R40^ORU_R40", 11: "P", 12: "2.6", 15: "AL", 16: "NE", 18: "UNICODE UTF-8"}
-    order = {
-        1: "1",
-        3: f"{message.id}^PAINWATCH",
-        4: _ALARM,
-        7: _time(alarm.time) if alarm else time,
-    }
-    segments = [_segment("MSH", {**header})]
-    if alarm:
-        order[29] = f"^{alarm.uid}&PAINWATCH"
-        who = f"{_text(alarm.patient)}^^^^PI" if alarm.patient else f"{alarm.stay}^^^PAINWATCH^VN"
-        segments.append(_segment("PID", {3: who, 5: "^^^^^^U"}))
-        segments.append(_segment("PV1", {2: "I", 3: f"{_text(alarm.ward)}^^{_text(alarm.bed)}"}))
-    segments.append(_segment("OBR", {**order}))
-    for number, (code, value) in enumerate(
-        zip(_FACET_CODES, _facets(message, alarm), strict=True), 1
-    ):
-        facet = {1: number, 2: "ST", 3: code, 4: f"1.0.0.1.{number}", 5: value, 11: "R", 14: time}
-        segments.append(_segment("OBX", facet))
-    return "\r".join(segments) + "\r"
+def send(destination: Destination, message: Message) -> None:
+    """Sends a message once. Raises NotDeliveredError unless the receiver's ACK accepts it."""
+    try:
+        text = oru_r40(destination.url, message)
+        answer = asyncio.run(_exchange(destination.url, text))
+        ack = hl7.parse(answer.decode("latin-1"))
+        code = ack["MSA.F1"]
+        acknowledged_id = ack["MSA.F2"]
+    except TimeoutError:
+        raise NotDeliveredError(f"no ACK within {TIMEOUT_SECONDS:g} s") from None
+    except (OSError, EOFError) as error:
+        raise NotDeliveredError(f"no ACK: {type(error).__name__}") from None
+    except (InvalidBlockError, hl7.HL7Exception, LookupError, ValueError):
+        raise NotDeliveredError("the answer is not an HL7 ACK") from None
+    if acknowledged_id != message.id:
+        raise NotDeliveredError("the ACK is for another message")
+    if code not in _ACCEPTING_ACK_CODES:
+        raise NotDeliveredError(f"the ACK refuses it with {code[:2]}")
 
 
 async def _exchange(url: str, text: str) -> bytes:
+    """Sends one MLLP block on a new connection, and returns the block that answers it."""
     parts = urlsplit(url)
-    async with asyncio.timeout(PATIENCE):
-        secure = parts.scheme == "mllps" or None
-        reader, writer = await open_hl7_connection(parts.hostname, parts.port, ssl=secure)
+    tls = True if parts.scheme == "mllps" else None
+    async with asyncio.timeout(TIMEOUT_SECONDS):
+        reader, writer = await open_hl7_connection(parts.hostname, parts.port, ssl=tls)
         try:
             writer.writeblock(text.encode())
             return bytes(await reader.readblock())
@@ -110,18 +101,127 @@ async def _exchange(url: str, text: str) -> bytes:
             writer.close()
 
 
-def send(destination: Destination, message: Message) -> None:
-    try:
-        answer = asyncio.run(_exchange(destination.url, oru_r40(destination.url, message)))
-        ack = hl7.parse(answer.decode("latin-1"))
-        code, about = ack["MSA.F1"], ack["MSA.F2"]
-    except TimeoutError:
-        raise NotDeliveredError(f"no ACK within {PATIENCE:g} s") from None
-    except (OSError, EOFError) as error:
-        raise NotDeliveredError(f"no ACK: {type(error).__name__}") from None
-    except (InvalidBlockError, hl7.HL7Exception, LookupError, ValueError):
-        raise NotDeliveredError("the answer is not an HL7 ACK") from None
-    if about != message.id:
-        raise NotDeliveredError("the ACK is for another message")
-    if code not in ("AA", "CA"):
-        raise NotDeliveredError(f"the ACK refuses it with {code[:2]}")
+def oru_r40(url: str, message: Message) -> str:
+    """Writes a message as HL7. The URL's query may give `sender`, `application` and `facility`."""
+    segments = [_header_segment(url, message)]
+    if message.alarm:
+        segments.append(_patient_segment(message.alarm))
+        segments.append(_visit_segment(message.alarm))
+    segments.append(_request_segment(message))
+    segments.extend(_observation_segments(message))
+    return "\r".join(segments) + "\r"
+
+
+def _header_segment(url: str, message: Message) -> str:
+    query = parse_qs(urlsplit(url).query)
+    names = {key: _escape(values[0]) for key, values in query.items()}
+    fields = {
+        2: "^~\\&",
+        3: "PAINWATCH",
+        4: names.get("sender", ""),
+        5: names.get("application", ""),
+        6: names.get("facility", ""),
+        7: _timestamp(message.time),
+        9: "ORU^R40^ORU_R40",
+        10: message.id,
+        11: "P",  # Production.
+        12: "2.6",
+        15: "AL",  # Always acknowledge receipt.
+        16: "NE",  # Never send an application's acknowledgement.
+        18: "UNICODE UTF-8",
+        21: _PROFILE,
+    }
+    # MSH-1 is the separator itself.
+    return _segment("MSH", fields, first_field=2)
+
+
+def _patient_segment(alarm: Alarm) -> str:
+    """Identifies the patient by their reference, or else by the stay as a visit number."""
+    identifier = f"{alarm.stay}^^^PAINWATCH^VN"
+    if alarm.patient:
+        identifier = f"{_escape(alarm.patient)}^^^^PI"
+    unspecified_name = "^^^^^^U"
+    return _segment("PID", {3: identifier, 5: unspecified_name})
+
+
+def _visit_segment(alarm: Alarm) -> str:
+    inpatient = "I"
+    location = f"{_escape(alarm.ward)}^^{_escape(alarm.bed)}"
+    return _segment("PV1", {2: inpatient, 3: location})
+
+
+def _request_segment(message: Message) -> str:
+    fields = {1: "1", 3: f"{message.id}^PAINWATCH", 4: _ALARM_CODE, 7: _timestamp(message.time)}
+    if message.alarm:
+        fields[7] = _timestamp(message.alarm.time)
+        # The parent, which ties together all the messages of one alarm.
+        fields[29] = f"^{message.alarm.uid}&PAINWATCH"
+    return _segment("OBR", fields)
+
+
+def _observation_segments(message: Message) -> list[str]:
+    time = _timestamp(message.time)
+    facets = zip(_FACET_CODES, _facets(message), strict=True)
+    segments = []
+    for number, (code, value) in enumerate(facets, 1):
+        fields = {1: number, 2: "ST", 3: code, 4: f"1.0.0.1.{number}", 5: value, 11: "R", 14: time}
+        segments.append(_segment("OBX", fields))
+    return segments
+
+
+def _facets(message: Message) -> _Facets:
+    alarm = message.alarm
+    if alarm is None:
+        return _TEST_FACETS
+    return _Facets(
+        text=_escape(_alert_text(alarm)),
+        source="Painwatch",
+        phase=_PHASES.get(message.type, "update"),
+        state=_alert_state(alarm),
+        inactivation=_inactivation(alarm, message.time),
+        priority="PM" if alarm.medium else "PL",  # Medium or low.
+        type="SP" if alarm.kind == "pain" else "ST",  # Physiological or technical.
+    )
+
+
+def _alert_text(alarm: Alarm) -> str:
+    text = alarm.words
+    if alarm.vas is not None:
+        text += f", estimated VAS {alarm.vas:g}"
+    if alarm.detail:
+        text += f": {alarm.detail}"
+    return text
+
+
+def _alert_state(alarm: Alarm) -> str:
+    if alarm.state is State.RESOLVED:
+        return "inactive"
+    if alarm.ended_at:
+        return "latched"
+    return "active"
+
+
+def _inactivation(alarm: Alarm, time: datetime) -> str:
+    if alarm.acknowledged_at:
+        return "alert-acknowledged"
+    if alarm.silenced_until and alarm.silenced_until > time:
+        return "audio-paused"
+    return "enabled"
+
+
+def _segment(name: str, fields: Mapping[int, object], first_field: int = 1) -> str:
+    """Joins fields, given by their numbers in the standard. Those between stay empty."""
+    numbers = range(first_field, max(fields) + 1)
+    values = [str(fields.get(number, "")) for number in numbers]
+    return "|".join([name, *values])
+
+
+def _escape(value: str | None) -> str:
+    # Two double quotes alone would mean "delete this value".
+    if value == '""':
+        return "\\X2222\\"
+    return (value or "").translate(_ESCAPES)
+
+
+def _timestamp(time: datetime) -> str:
+    return f"{time:%Y%m%d%H%M%S}.{time.microsecond // 1000:03}+0000"

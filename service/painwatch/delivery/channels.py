@@ -1,7 +1,6 @@
-"""Which channel a URL is for, and one attempt on any of them."""
+"""Picks the channel for a URL (webhook, HL7 or Apprise), and sends a message over it."""
 
 import ipaddress
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from painwatch import metrics
@@ -9,47 +8,66 @@ from painwatch.delivery import acm, phones, webhook
 from painwatch.delivery.message import Message, NotDeliveredError
 from painwatch.store.destinations import Channel, Destination
 
-_SCHEMES: dict[str, Channel] = {
+_CHANNELS_BY_SCHEME: dict[str, Channel] = {
     "http": "webhook",
     "https": "webhook",
     "mllp": "hl7",
     "mllps": "hl7",
 }
-_CHECKS = {"webhook": webhook.check, "hl7": acm.check, "apprise": phones.check}
-_SENDS = {"webhook": webhook.send, "hl7": acm.send, "apprise": phones.send}
+_URL_CHECKS = {"webhook": webhook.check, "hl7": acm.check, "apprise": phones.check}
+_SENDERS = {"webhook": webhook.send, "hl7": acm.send, "apprise": phones.send}
 
 AT_ONCE: dict[Channel, int] = {"webhook": 16, "hl7": 1, "apprise": 4}
-"""Messages under way from one server. Many MLLP listeners take a single connection."""
+"""How many messages a server sends to a destination at once. Many MLLP listeners take only one."""
 
 
 def channel_of(url: str, only: Channel | None = None) -> Channel:
-    """Raises ValueError, saying what is wrong with it."""
-    scheme = url.partition("://")[0].lower()
-    _CHECKS[channel := only or _SCHEMES.get(scheme, "apprise")](url)
-    address = None
-    with suppress(ValueError):
-        address = ipaddress.ip_address(urlsplit(url).hostname or "")
-    if address and address.is_link_local:
+    """Returns the channel for a URL's scheme, or `only` if that is given.
+
+    Raises ValueError, saying what is wrong, if that channel cannot use the URL.
+    """
+    channel = only or _CHANNELS_BY_SCHEME.get(_scheme(url).lower(), "apprise")
+    check_url = _URL_CHECKS[channel]
+    check_url(url)
+    if _is_link_local(url):
         raise ValueError("a link-local address is no receiver")
     return channel
 
 
 def shown(destination: Destination) -> str:
-    """Its URL without the parts that may be secret, which for a chat service is even the host."""
+    """Returns a destination's URL without the parts that may be secret."""
     if destination.channel == "apprise":
-        return destination.url.partition("://")[0] + "://"
+        # For a chat service, even the host may be a token.
+        return f"{_scheme(destination.url)}://"
     parts = urlsplit(destination.url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    _, _, host_and_port = parts.netloc.rpartition("@")
+    return f"{parts.scheme}://{host_and_port}"
 
 
 def attempt(destination: Destination, message: Message) -> str | None:
-    """Why it failed, if it did."""
+    """Sends a message once, and returns why that failed, or None if it was delivered."""
     error = None
     try:
-        _SENDS[destination.channel](destination, message)
+        send = _SENDERS[destination.channel]
+        send(destination, message)
     except NotDeliveredError as failure:
         error = str(failure)
     except Exception as failure:
+        # Only the type, since the text of an unknown error may quote the URL.
         error = f"sending failed with {type(failure).__name__}"
-    metrics.ATTEMPTS.labels(destination.channel, "failed" if error else "delivered").inc()
+    outcome = "failed" if error else "delivered"
+    metrics.ATTEMPTS.labels(destination.channel, outcome).inc()
     return error
+
+
+def _scheme(url: str) -> str:
+    scheme, _, _ = url.partition("://")
+    return scheme
+
+
+def _is_link_local(url: str) -> bool:
+    try:
+        address = ipaddress.ip_address(urlsplit(url).hostname or "")
+    except ValueError:
+        return False
+    return address.is_link_local

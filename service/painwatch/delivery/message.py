@@ -5,7 +5,7 @@ from datetime import datetime
 
 from painwatch.core.alarm import Alarm
 
-PATIENCE = 5.0
+TIMEOUT_SECONDS = 5.0
 """Seconds that a receiver has to answer."""
 
 

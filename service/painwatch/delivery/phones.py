@@ -1,43 +1,61 @@
-"""Phones, mail and chat, through Apprise. These leave the hospital, so they say the least."""
+"""Sends alarms to phones, mail and chat, through Apprise.
+
+These messages leave the hospital, so they name the bed and never the patient.
+"""
 
 import logging
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from painwatch.delivery.message import PATIENCE, Message, NotDeliveredError
+from painwatch.delivery.message import TIMEOUT_SECONDS, Message, NotDeliveredError
 from painwatch.store.destinations import Destination
 
 if TYPE_CHECKING:
     from apprise import Apprise
 
-# Its messages can quote a URL with its password.
+# Apprise's log messages can quote a URL with its password.
 logging.getLogger("apprise").propagate = False
 
 
-def _service(url: str) -> "Apprise":
-    from apprise import Apprise
-
-    services = Apprise()
-    if not (service := Apprise.instantiate(url)):
-        raise ValueError("it is not an http, https, mllp, mllps or Apprise URL that can be used")
-    service.socket_connect_timeout = service.socket_read_timeout = PATIENCE
-    services.add(service)
-    return services
-
-
 def check(url: str) -> None:
+    """Raises ValueError unless Apprise is installed and understands the URL."""
     if not find_spec("apprise"):
         raise ValueError("phones, mail and chat need the `notify` extra")
-    _service(url)
+    _notifier(url)
 
 
 def send(destination: Destination, message: Message) -> None:
-    title, body = "Painwatch test message", "This is a test. There is no alarm."
-    if alarm := message.alarm:
-        place = f"bed {alarm.bed}" + (f", ward {alarm.ward}" if alarm.ward else "")
-        title = f"{alarm.words}: {place}"
-        unanswered = " Nobody has answered it yet." if alarm.escalation else ""
-        body = f"{alarm.words} in {place}, since {alarm.time:%Y-%m-%d %H:%M:%S} UTC.{unanswered}"
-    # Said to be plain text, it is escaped for the services that take HTML or Markdown.
-    if not _service(destination.url).notify(body, title, "warning", body_format="text"):
+    """Sends a message once. Raises NotDeliveredError unless the service accepts it."""
+    title, body = _title_and_body(message)
+    notifier = _notifier(destination.url)
+    # Declaring plain text makes Apprise escape it for the services that take HTML or Markdown.
+    accepted = notifier.notify(body, title, "warning", body_format="text")
+    if not accepted:
         raise NotDeliveredError("the service did not accept it")
+
+
+def _notifier(url: str) -> "Apprise":
+    from apprise import Apprise
+
+    service = Apprise.instantiate(url)
+    if not service:
+        raise ValueError("it is not an http, https, mllp, mllps or Apprise URL that can be used")
+    service.socket_connect_timeout = TIMEOUT_SECONDS
+    service.socket_read_timeout = TIMEOUT_SECONDS
+    notifier = Apprise()
+    notifier.add(service)
+    return notifier
+
+
+def _title_and_body(message: Message) -> tuple[str, str]:
+    alarm = message.alarm
+    if alarm is None:
+        return "Painwatch test message", "This is a test. There is no alarm."
+    place = f"bed {alarm.bed}"
+    if alarm.ward:
+        place += f", ward {alarm.ward}"
+    title = f"{alarm.words}: {place}"
+    body = f"{alarm.words} in {place}, since {alarm.time:%Y-%m-%d %H:%M:%S} UTC."
+    if alarm.escalation:
+        body += " Nobody has answered it yet."
+    return title, body
