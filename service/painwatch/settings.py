@@ -1,4 +1,4 @@
-"""Settings, from environment variables that start with PAINWATCH_."""
+"""Reads the settings from environment variables that start with PAINWATCH_."""
 
 import difflib
 import os
@@ -12,17 +12,27 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from painmodels.bundle import DEFAULT_BUNDLE
 
 _PREFIX = "PAINWATCH_"
+_MAX_DEFAULT_THREADS = 4
+_MAX_RETENTION_DAYS = 36_500
 
 
 class SettingsError(Exception):
-    pass
+    """An environment variable is unknown or has a bad value. The text names it."""
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _default_threads() -> int:
+    return min(_usable_cores(), _MAX_DEFAULT_THREADS)
 
 
 class Settings(BaseSettings):
+    """The settings of one process. The field `data_dir` is PAINWATCH_DATA_DIR, and so on."""
+
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True)
 
     data_dir: Path = Field(
@@ -32,15 +42,16 @@ class Settings(BaseSettings):
     bundle: Path = Field(DEFAULT_BUNDLE, description="The folder of models to serve")
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(
-        default_factory=lambda: min(_cores(), 4),
-        ge=1,
-        le=64,
-        description="Threads that score frames",
+        default_factory=_default_threads, ge=1, le=64, description="Threads that score frames"
     )
     admin_token: SecretStr | None = Field(None, description="Accepted as an admin; never stored")
     token: SecretStr | None = Field(None, description="The credential of `painwatch camera`")
-    picture_days: float = Field(7, gt=0, le=36_500, description="How long a picture is kept")
-    reading_days: float = Field(30, gt=0, le=36_500, description="Likewise readings and events")
+    picture_days: float = Field(
+        7, gt=0, le=_MAX_RETENTION_DAYS, description="How long a picture is kept"
+    )
+    reading_days: float = Field(
+        30, gt=0, le=_MAX_RETENTION_DAYS, description="How long readings and events are kept"
+    )
     proxy_secret: SecretStr | None = Field(
         None, min_length=16, description="What a sign-on proxy sends as X-Painwatch-Proxy"
     )
@@ -49,20 +60,38 @@ class Settings(BaseSettings):
 
     @field_validator("database_url")
     @classmethod
-    def _supported(cls, url: SecretStr | None) -> SecretStr | None:
+    def _check_database_kind(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("sqlite:///", "postgres")):
             raise ValueError("must start with sqlite:/// or postgresql://")
         return url
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        known = [_PREFIX + name.upper() for name in cls.model_fields]
-        for name in os.environ:
-            if name.upper().startswith(_PREFIX) and name.upper() not in known:
-                nearest = difflib.get_close_matches(name.upper(), known, 1, cutoff=0)[0]
-                raise SettingsError(f"{name} is not a setting. The nearest is {nearest}.")
+        """Reads the settings. Raises SettingsError for an unknown name or a bad value."""
+        cls._reject_unknown_variables()
         try:
             return cls()
         except ValidationError as error:
-            wrong = (f"{_PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
-            raise SettingsError("; ".join(wrong)) from None
+            raise SettingsError(_describe(error)) from None
+
+    @classmethod
+    def _reject_unknown_variables(cls) -> None:
+        """Raises for a misspelt variable, which would otherwise be ignored in silence."""
+        known = [_variable_name(field) for field in cls.model_fields]
+        for name in os.environ:
+            if name.upper().startswith(_PREFIX) and name.upper() not in known:
+                nearest = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0)[0]
+                raise SettingsError(f"{name} is not a setting. The nearest is {nearest}.")
+
+
+def _variable_name(field: str) -> str:
+    return _PREFIX + field.upper()
+
+
+def _describe(error: ValidationError) -> str:
+    """Says what is wrong with each variable, without its value, which may be a secret."""
+    problems = []
+    for problem in error.errors():
+        field = str(problem["loc"][0])
+        problems.append(f"{_variable_name(field)}: {problem['msg']}")
+    return "; ".join(problems)

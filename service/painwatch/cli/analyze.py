@@ -1,4 +1,4 @@
-"""`painwatch analyze`."""
+"""`painwatch analyze` scores images and videos with no server."""
 
 import json
 from pathlib import Path
@@ -12,6 +12,9 @@ from painwatch.cli.console import err, fail, out, reporting
 
 if TYPE_CHECKING:
     from painwatch.analysis import Summary
+    from painwatch.plot import Trace
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def analyze(
@@ -27,7 +30,7 @@ def analyze(
     from painmodels.sessions import Sessions
     from painwatch.analysis import Analysis, sources
     from painwatch.camera.video import VideoError
-    from painwatch.plot import MOST_FILES, Trace, draw
+    from painwatch.plot import Trace
     from painwatch.settings import Settings
 
     with reporting():
@@ -40,54 +43,81 @@ def analyze(
         )
     if not files:
         fail("No images or videos were found")
-    if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
-        fail("--plot must name a PNG, SVG or PDF file in a folder that exists")
-    if plot and len(files) > MOST_FILES:
-        fail(f"--plot draws at most {MOST_FILES} files, and there are {len(files)}")
-    traces: list[Trace] = []
+    if plot:
+        _check_plot(plot, len(files))
 
     table = Table(Column("File", overflow="fold"), "Scored", "Highest level", "Peak VAS", "Alarms")
-    failed = 0
-    quiet = not err.is_terminal or (as_json and out.is_terminal)
-    with Progress(console=err, transient=True, redirect_stdout=False, disable=quiet) as progress:
+    traces: list[Trace] = []
+    any_failed = False
+    with _progress(as_json) as progress:
         bar = progress.add_task("Scoring", total=len(files))
-        for done, source in enumerate(files):
+        for files_done, source in enumerate(files):
             try:
                 analysis = Analysis(sessions, source)
-                traces += [Trace(source, analysis.summary.alarms)] if plot else []
-                for number, reading in enumerate(analysis, 1):
+                if plot:
+                    traces.append(Trace(source, analysis.summary.alarms))
+                for frames_done, reading in enumerate(analysis, 1):
                     if plot:
                         traces[-1].add(reading)
                     if as_json:
                         print(json.dumps({**reading.answer(), "source": source}))
-                    progress.update(bar, completed=done + number / max(analysis.length, number))
+                    share_done = frames_done / max(analysis.length, frames_done)
+                    progress.update(bar, completed=files_done + share_done)
                 table.add_row(source, *_cells(analysis.summary))
             except BrokenPipeError:
+                # Whoever read the output has gone, which is no fault of this file.
                 raise
             except (BadImageError, VideoError, OSError) as error:
-                failed += 1
-                why = getattr(error, "strerror", None) or str(error)
-                err.print(f"Error: {source}: {why}", style="red")
-                if as_json:
-                    code = getattr(error, "code", "unreadable")
-                    print(
-                        json.dumps(
-                            {"type": "error", "code": code, "message": why, "source": source}
-                        )
-                    )
+                any_failed = True
+                _report_unreadable(source, error, as_json)
+
     if not as_json and table.row_count:
         out.print(table)
-    if plot and (drawn := [trace for trace in traces if trace.times]):
-        with reporting():
-            draw(drawn, plot)
-    raise typer.Exit(1 if failed else 0)
+    if plot:
+        _draw(traces, plot)
+    raise typer.Exit(1 if any_failed else 0)
+
+
+def _check_plot(plot: Path, file_count: int) -> None:
+    """Fails if the plot cannot be drawn, before any time is spent on scoring."""
+    from painwatch.plot import MAX_FILES
+
+    if plot.suffix.lower() not in _PLOT_SUFFIXES or not plot.parent.is_dir():
+        fail("--plot must name a PNG, SVG or PDF file in a folder that exists")
+    if file_count > MAX_FILES:
+        fail(f"--plot draws at most {MAX_FILES} files, and there are {file_count}")
+
+
+def _progress(as_json: bool) -> Progress:
+    """Returns a progress bar that shows only on a terminal, and never among lines of JSON."""
+    hidden = not err.is_terminal or (as_json and out.is_terminal)
+    return Progress(console=err, transient=True, redirect_stdout=False, disable=hidden)
+
+
+def _report_unreadable(source: str, error: Exception, as_json: bool) -> None:
+    reason = getattr(error, "strerror", None) or str(error)
+    err.print(f"Error: {source}: {reason}", style="red")
+    if as_json:
+        code = getattr(error, "code", "unreadable")
+        print(json.dumps({"type": "error", "code": code, "message": reason, "source": source}))
 
 
 def _cells(summary: "Summary") -> list[str]:
-    unseen = "".join(f"\n{count} {status}" for status, count in summary.unseen.items())
-    return [
-        f"{summary.scored} of {summary.frames}{unseen}",
-        summary.level or "-",
-        "-" if summary.vas is None else f"{summary.vas:.1f}",
-        ", ".join(f"at {at:.1f} s" for at in summary.alarms) or "-",
-    ]
+    """Returns a file's row of the table, without its name."""
+    scored = f"{summary.scored} of {summary.frames}"
+    for status, count in summary.unseen.items():
+        scored += f"\n{count} {status}"
+    peak_vas = "-"
+    if summary.vas is not None:
+        peak_vas = f"{summary.vas:.1f}"
+    alarms = ", ".join(f"at {seconds:.1f} s" for seconds in summary.alarms)
+    return [scored, summary.level or "-", peak_vas, alarms or "-"]
+
+
+def _draw(traces: list["Trace"], plot: Path) -> None:
+    from painwatch.plot import draw
+
+    with_readings = [trace for trace in traces if trace.times]
+    if with_readings:
+        with reporting():
+            draw(with_readings, plot)

@@ -1,13 +1,16 @@
-"""`painwatch camera`."""
+"""`painwatch camera` streams one source, or a file's list of cameras, to a server."""
 
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from painwatch.cli.console import err, fail, out, reporting, start_logging
+
+if TYPE_CHECKING:
+    from painwatch.settings import Settings
 
 
 def camera(
@@ -35,32 +38,55 @@ def camera(
     from painwatch.camera.video import VideoError, is_live
     from painwatch.settings import Settings
 
-    if (source or bed) if config else not (source and bed):
+    one_camera = source and bed and not config
+    many_cameras = config and not source and not bed
+    if not (one_camera or many_cameras):
         fail("Give either SOURCE and --bed, or --config")
     start_logging()
-    answers: Counter[str] = Counter()
-    said = ""
-
-    def heard(answer: dict[str, Any]) -> None:
-        nonlocal said
-        answers[answer["type"]] += 1
-        state = answer.get("level") or answer.get("status") or answer.get("message")
-        if state and state != said:
-            err.print(f"frame {answer['frame']}: {(said := state)}")
+    answers = _Answers()
 
     with reporting(ConfigError, RefusedError, BadImageError), suppress(KeyboardInterrupt):
         settings = Settings.from_environment()
-        if not token and (secret := settings.token or settings.admin_token):
-            token = secret.get_secret_value()
+        token = token or _token_from(settings)
         if config:
-            return Fleet.read(config).run(url, token)
+            Fleet.read(config).run(url, token)
+            return
         assert source and bed
         if not token:
             fail("Set PAINWATCH_TOKEN to a camera's token; `painwatch token create` makes one.")
         try:
-            Camera(Feed(source, bed, loop, fps), stream_url(url, bed), token.strip(), heard).run()
+            feed = Feed(source, bed, loop, fps)
+            Camera(feed, stream_url(url, bed), token.strip(), answers.add).run()
         except VideoError as error:
-            fail(f"{'The camera' if is_live(source) else source} cannot be read: {error}")
-    out.print(
-        f"{answers['reading']} frames read, {answers['skipped']} skipped, {answers['error']} bad"
-    )
+            # A live source is not named, since its URL may hold a password.
+            name = "The camera" if is_live(source) else source
+            fail(f"{name} cannot be read: {error}")
+    out.print(answers.summary())
+
+
+def _token_from(settings: "Settings") -> str | None:
+    secret = settings.token or settings.admin_token
+    if not secret:
+        return None
+    return secret.get_secret_value()
+
+
+class _Answers:
+    """Counts the server's answers, and prints a line whenever the bed's state changes."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._printed_state = ""
+
+    def add(self, answer: dict[str, Any]) -> None:
+        self._counts[answer["type"]] += 1
+        state = answer.get("level") or answer.get("status") or answer.get("message")
+        if state and state != self._printed_state:
+            self._printed_state = state
+            err.print(f"frame {answer['frame']}: {state}")
+
+    def summary(self) -> str:
+        read = self._counts["reading"]
+        skipped = self._counts["skipped"]
+        bad = self._counts["error"]
+        return f"{read} frames read, {skipped} skipped, {bad} bad"

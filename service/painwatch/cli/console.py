@@ -1,4 +1,4 @@
-"""How commands talk: results on stdout, everything else on stderr."""
+"""Prints for the commands: results on stdout, everything else on stderr."""
 
 import logging
 from collections.abc import Iterator
@@ -14,13 +14,17 @@ err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap
 
 
 def fail(message: object) -> NoReturn:
+    """Prints an error, and ends the command with exit status 1."""
     err.print(f"Error: {message}", style="red")
     raise typer.Exit(1)
 
 
 @contextmanager
 def reporting(*expected: type[Exception]) -> Iterator[None]:
-    """Turns the failures that a user can mend into one line, with no traceback."""
+    """Turns the failures that a user can mend into one line, with no traceback.
+
+    Those are bad settings, bundles, devices and files, and any of the `expected` types.
+    """
     from painmodels.bundle import BundleError, DeviceError
     from painwatch.settings import SettingsError
 
@@ -34,10 +38,12 @@ def reporting(*expected: type[Exception]) -> Iterator[None]:
     try:
         yield
     except (typer.Exit, BrokenPipeError):
+        # Typer ends the command quietly for both.
         raise
     except mendable as error:
         fail(error)
 
 
 def start_logging() -> None:
+    """Logs warnings and errors to stderr, each with its time."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)

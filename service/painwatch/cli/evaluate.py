@@ -1,4 +1,4 @@
-"""`painwatch evaluate`. It needs the `train` extra."""
+"""`painwatch evaluate` measures a bundle or runs an experiment. It needs the `train` extra."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +11,7 @@ from painwatch.cli.making import Changes, Layout, Start, folder, studying, train
 
 if TYPE_CHECKING:
     from painlab.evaluation.findings import Report
+    from painmodels.bundle import Bundle
 
 
 def evaluate(
@@ -35,9 +36,10 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line for each result.")] = False,
 ) -> None:
     """Measure the bundle that PAINWATCH_BUNDLE names, or run one of the papers' experiments."""
-    if not (data or faces or videos or portraits or fairface):
+    other_material = faces or videos or portraits or fairface
+    if not data and not other_material:
         fail("Give something to measure on: --data, --faces, --videos, --portraits or --fairface")
-    if dataset and (not data or faces or videos or portraits or fairface):
+    if dataset and other_material:
         fail("--dataset goes with --data alone")
     if not dataset and (experiment != "bundle" or changes or start):
         fail("--experiment, --set and --start need a --dataset")
@@ -60,30 +62,40 @@ def evaluate(
             given = material.Material(data, faces, videos, portraits, fairface, hours)
             results = material.measure(Sessions(bundle, settings.device), given)
             found = Report(title=f"Bundle {bundle.manifest.id}", results=results)
-        _show(found, as_json)
+        if as_json:
+            _print_json(found)
+        else:
+            _print_table(found)
         if record:
-            again = {(each.data, each.measure) for each in found.results}
-            kept = [r for r in bundle.manifest.results if (r.data, r.measure) not in again]
-            bundle.manifest.model_copy(update={"results": kept + found.results}).write(
-                bundle.folder
-            )
-        err.print(f"The report is {page.write(found, report)}")
+            _record(found, bundle)
+        written = page.write(found, report)
+        err.print(f"The report is {written}")
 
 
-def _show(report: "Report", as_json: bool) -> None:
-    if as_json:
-        for each in (*report.results, *report.ablations):
-            print(each.model_dump_json())
-        return
+def _record(report: "Report", bundle: "Bundle") -> None:
+    """Writes the results into the manifest, replacing earlier ones of the same data and measure."""
+    measured = {(result.data, result.measure) for result in report.results}
+    kept = [old for old in bundle.manifest.results if (old.data, old.measure) not in measured]
+    manifest = bundle.manifest.model_copy(update={"results": kept + report.results})
+    manifest.write(bundle.folder)
+
+
+def _print_json(report: "Report") -> None:
+    for row in (*report.results, *report.ablations):
+        print(row.model_dump_json())
+
+
+def _print_table(report: "Report") -> None:
     if report.ablations:
         table = Table("Model", "ICC", "MAE", "RMSE", title=report.data)
         for ablation in report.ablations:
             table.add_row(*ablation.cells())
     else:
         table = Table("Data", "Measure", "Value", "95% interval", "Count", title=report.title)
-    for r in report.results:
-        interval = " to ".join(f"{end:.3f}" for end in r.interval or ())
-        table.add_row(r.data, r.measure, f"{r.value:.3f}", interval, str(r.count))
+    for result in report.results:
+        interval = " to ".join(f"{end:.3f}" for end in result.interval or ())
+        value = f"{result.value:.3f}"
+        table.add_row(result.data, result.measure, value, interval, str(result.count))
     out.print(table)
-    for name, value in report.published.items():
-        out.print(f"The paper's figure, not this run's: {name}: {value}")
+    for name, figure in report.published.items():
+        out.print(f"The paper's figure, not this run's: {name}: {figure}")

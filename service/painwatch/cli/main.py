@@ -1,8 +1,13 @@
-"""The `painwatch` command."""
+"""Assembles the `painwatch` command.
+
+Each command imports its heavy libraries only when it runs, so that the others start quickly.
+"""
 
 import typer
 
 from painwatch.cli import analyze, camera, demo, evaluate, making, serve, token, upkeep
+
+_MAKING_PANEL = "Making models"
 
 app = typer.Typer(
     help="An open bedside pain monitor. Settings come from PAINWATCH_ environment variables.",
@@ -10,10 +15,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, demo.demo, camera.camera, analyze.analyze, upkeep.doctor):
-    app.command()(command)
+app.command()(serve.serve)
+app.command()(demo.demo)
+app.command()(camera.camera)
+app.command()(analyze.analyze)
+app.command()(upkeep.doctor)
 app.add_typer(token.app, name="token")
 app.add_typer(upkeep.app, name="database")
-for step in (making.synth, making.layout, making.train, making.export, evaluate.evaluate):
-    app.command(rich_help_panel="Making models")(step)
-app.add_typer(making.bundle_app, name="bundle", rich_help_panel="Making models")
+
+app.command(rich_help_panel=_MAKING_PANEL)(making.synth)
+app.command(rich_help_panel=_MAKING_PANEL)(making.layout)
+app.command(rich_help_panel=_MAKING_PANEL)(making.train)
+app.command(rich_help_panel=_MAKING_PANEL)(making.export)
+app.command(rich_help_panel=_MAKING_PANEL)(evaluate.evaluate)
+app.add_typer(making.bundle_app, name="bundle", rich_help_panel=_MAKING_PANEL)

@@ -1,6 +1,6 @@
 """`painwatch synth`, `layout`, `train`, `export` and `bundle`. They need the `train` extra."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from painlab.experiments.study import Study
     from painmodels.bundle import Bundle
 
+_MAX_PRINTED_PROBLEMS = 20
+
+build_app = typer.Typer(help="Build one.", no_args_is_help=True)
 bundle_app = typer.Typer(help="Make bundles.", no_args_is_help=True)
-bundle_app.add_typer(
-    build_app := typer.Typer(help="Build one.", no_args_is_help=True), name="build"
-)
+bundle_app.add_typer(build_app, name="build")
 
 Layout = Annotated[
     str | None,
@@ -32,6 +33,7 @@ Changes = Annotated[
 
 @contextmanager
 def training() -> Iterator[None]:
+    """Reports errors as `reporting` does, and also bad values and a missing `train` extra."""
     try:
         with reporting(ValueError):
             yield
@@ -42,41 +44,63 @@ def training() -> Iterator[None]:
 
 
 def folder(description: str) -> object:
+    """Declares an option that must name an existing folder."""
     return typer.Option(help=description, exists=True, file_okay=False)
 
 
-def _started(start: str | None) -> "Bundle | None":
+def _starting_bundle(start: str | None) -> "Bundle | None":
+    """Opens the bundle that --start names, if it names one."""
     from painmodels.bundle import Bundle
 
-    return (
-        None if start is None else Bundle.open() if start == "shipped" else Bundle.open(Path(start))
-    )
+    if start is None:
+        return None
+    if start == "shipped":
+        return Bundle.open()
+    return Bundle.open(Path(start))
+
+
+def _served_bundle() -> "Bundle":
+    """Opens the bundle that PAINWATCH_BUNDLE names, or else the shipped one."""
+    from painmodels.bundle import Bundle
+    from painwatch.settings import Settings
+
+    settings = Settings.from_environment()
+    return Bundle.open(settings.bundle)
 
 
 @contextmanager
 def studying(
     dataset: str, data: Path, work: Path, start: str | None, changes: list[str]
 ) -> Iterator["Study"]:
-    """Afterwards, and after a failure too, names whatever could not be used."""
+    """Opens a study of the data set in `data`, which keeps its files in `work`.
+
+    Afterwards, even after a failure, it lists whatever could not be used.
+    """
     from painlab.datasets import readers
     from painlab.experiments.choices import Choices
     from painlab.experiments.study import Study
-    from painmodels.bundle import Bundle
-    from painwatch.settings import Settings
 
-    choices, found = Choices.parse(changes), readers.read(dataset, data)
-    served = Bundle.open(Settings.from_environment().bundle)
+    choices = Choices.parse(changes)
+    found = readers.read(dataset, data)
+    served = _served_bundle()
     subjects = {recording.subject for recording in found.recordings}
     err.print(f"{len(found.recordings)} recordings of {len(subjects)} subjects")
     try:
-        with Study.of(found, choices, work, _started(start), served) as study:
+        with Study.of(found, choices, work, _starting_bundle(start), served) as study:
             yield study
     finally:
         if found.problems:
-            lines = [f"{name}: {why}" for name, why in found.problems.items()]
-            work.mkdir(parents=True, exist_ok=True)
-            (listed := work / "left-out.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
-            err.print("\n  ".join([f"Left out {len(lines)}, all listed in {listed}:", *lines[:20]]))
+            _list_left_out(found.problems, work)
+
+
+def _list_left_out(problems: Mapping[str, str], work: Path) -> None:
+    """Writes every problem into a file in `work`, and prints the first few."""
+    lines = [f"{name}: {reason}" for name, reason in problems.items()]
+    work.mkdir(parents=True, exist_ok=True)
+    listing = work / "left-out.txt"
+    listing.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    heading = f"Left out {len(lines)}, all listed in {listing}:"
+    err.print("\n  ".join([heading, *lines[:_MAX_PRINTED_PROBLEMS]]))
 
 
 def synth(
@@ -101,21 +125,12 @@ def synth(
     """Render labelled faces from portraits."""
     with training():
         from painlab.synth.build import Ingredients, build, build_clips
-        from painmodels.bundle import Bundle
-        from painwatch.settings import Settings
 
         ingredients = Ingredients(rig, teacher, portraits, fairface, scenes or ())
         if clips:
             build_clips(ingredients, data, clips)
         else:
-            build(
-                ingredients,
-                data,
-                faces,
-                people,
-                seed,
-                Bundle.open(Settings.from_environment().bundle),
-            )
+            build(ingredients, data, faces, people, seed, _served_bundle())
 
 
 def layout(
@@ -152,19 +167,31 @@ def train(
         from painlab.experiments.serving import train_bundle
         from painlab.training.recipes import STEPS, Recipes
 
+        chosen = only or []
         known = ("safepa", "painnet") if dataset else (*STEPS, "paper")
-        if unknown := set(only or ()) - set(known):
-            fail(f"There is no network {unknown.pop()!r} here; choose from {', '.join(known)}")
-        if (steps or teacher) if dataset else changes:
+        _check_networks(chosen, known)
+        misplaced_for_dataset = dataset and (steps or teacher)
+        misplaced_for_rendered = not dataset and changes
+        if misplaced_for_dataset or misplaced_for_rendered:
             fail("--steps and --teacher are for rendered data, and --set is for a --dataset")
+
         if dataset:
-            with studying(dataset, data, run, start, [f"seed={seed}", *(changes or ())]) as study:
-                manifest = train_bundle(study, set(only or ()))
+            seeded_changes = [f"seed={seed}", *(changes or ())]
+            with studying(dataset, data, run, start, seeded_changes) as study:
+                manifest = train_bundle(study, set(chosen))
             out.print(f"Wrote {manifest.id} to {run / 'bundle'}")
         else:
-            recipes = Recipes(data, run, teacher, _started(start), steps, seed)
-            for name in (name for name in known if name in (only or STEPS)):
-                recipes.train(name)
+            recipes = Recipes(data, run, teacher, _starting_bundle(start), steps, seed)
+            # In the recipes' order, whatever the order of --only.
+            for name in known:
+                if name in (chosen or STEPS):
+                    recipes.train(name)
+
+
+def _check_networks(chosen: Sequence[str], known: Sequence[str]) -> None:
+    for name in chosen:
+        if name not in known:
+            fail(f"There is no network {name!r} here; choose from {', '.join(known)}")
 
 
 def export(
@@ -176,7 +203,8 @@ def export(
     with training():
         from painlab.training import export
 
-        out.print(f"Wrote {export.export(run, bundle, name).id} to {bundle}")
+        manifest = export.export(run, bundle, name)
+        out.print(f"Wrote {manifest.id} to {bundle}")
 
 
 @build_app.command()
@@ -195,4 +223,5 @@ def paper(
         from painlab.training.paper import PART, build
 
         err.print("Building; this takes a minute or two")
-        out.print(f"Wrote {build(bundle, inception, part or PART).id} to {bundle}")
+        manifest = build(bundle, inception, part or PART)
+        out.print(f"Wrote {manifest.id} to {bundle}")
