@@ -1,4 +1,4 @@
-"""Times are UTC everywhere, and written to the millisecond."""
+"""Tells the time, and reads and writes it: always in UTC, and to the millisecond."""
 
 import logging
 import sys
@@ -10,41 +10,60 @@ from pydantic import AfterValidator, PlainSerializer
 
 log = logging.getLogger(__name__)
 
-_JUMP = 2.0
-_AGREES = 10.0
-BELIEVED_AFTER = 300.0
+_MIN_JUMP_SECONDS = 2.0
+_CAMERA_TOLERANCE_SECONDS = 10.0
+_ACCEPT_JUMP_AFTER_SECONDS = 300.0
+_MAX_EPOCH_SECONDS = 2**34
 
 
-def _steady() -> float:
-    """Unlike `time.monotonic`, Linux's boot time also counts while the machine is suspended."""
-    return time.clock_gettime(time.CLOCK_BOOTTIME) if sys.platform == "linux" else time.monotonic()
+def _steady_seconds() -> float:
+    """Reads a clock that never jumps."""
+    if sys.platform == "linux":
+        # Unlike `time.monotonic`, this also counts while the machine is suspended.
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+    return time.monotonic()
 
 
 class WallClock:
-    """The system's time, except that a jump is not believed until something bears it out."""
+    """Follows the system clock, but holds back a jump, as the new time may be a mistake.
+
+    A jump is accepted when a camera's clock agrees with it, or after five minutes in which no
+    camera agreed with the old time.
+    """
 
     def __init__(self) -> None:
-        self._offset = time.time() - _steady()
+        self._offset_seconds = time.time() - _steady_seconds()
         self._doubted_at: float | None = None
+        """Steady seconds since which a jump is held back; None when there is no jump."""
 
     def now(self) -> datetime:
-        steady = _steady()
-        jump, doubted = time.time() - steady - self._offset, self._doubted_at
-        if abs(jump) < _JUMP or (doubted is not None and steady - doubted >= BELIEVED_AFTER):
-            self._offset, self._doubted_at = self._offset + jump, None
-        elif doubted is None:
+        """Returns the current time, without any jump that is still held back."""
+        steady = _steady_seconds()
+        jump = time.time() - steady - self._offset_seconds
+        # Read once, since another thread may change it.
+        doubted_at = self._doubted_at
+        waited_out = doubted_at is not None and steady - doubted_at >= _ACCEPT_JUMP_AFTER_SECONDS
+        if abs(jump) < _MIN_JUMP_SECONDS or waited_out:
+            self._offset_seconds += jump
+            self._doubted_at = None
+        elif doubted_at is None:
             log.warning("The system clock jumped by %+.0f s; keeping to the old time for now", jump)
             self._doubted_at = steady
-        return datetime.fromtimestamp(steady + self._offset, UTC)
+        return datetime.fromtimestamp(steady + self._offset_seconds, UTC)
 
     def witness(self, taken: datetime) -> None:
-        """A camera's clock decides between the old time and the new."""
+        """Lets the time that a camera gave a frame decide on a jump that is held back."""
         if self._doubted_at is None:
             return
-        if abs(taken.timestamp() - time.time()) < _AGREES:
-            self._doubted_at = _steady() - BELIEVED_AFTER
-        elif abs(taken.timestamp() - _steady() - self._offset) < _AGREES:
-            self._doubted_at = _steady()
+        camera_time = taken.timestamp()
+        steady = _steady_seconds()
+        old_time = steady + self._offset_seconds
+        if abs(camera_time - time.time()) < _CAMERA_TOLERANCE_SECONDS:
+            # Ends the wait, so that `now` accepts the jump.
+            self._doubted_at = steady - _ACCEPT_JUMP_AFTER_SECONDS
+        elif abs(camera_time - old_time) < _CAMERA_TOLERANCE_SECONDS:
+            # Starts the wait again.
+            self._doubted_at = steady
 
 
 wall = WallClock()
@@ -52,19 +71,24 @@ now = wall.now
 
 
 def from_seconds(seconds: float) -> datetime:
-    """Since 1970. Times far outside any record are moved in, so that every database takes them."""
-    return datetime.fromtimestamp(min(max(seconds, 0), 2**34), UTC)
+    """Converts seconds since 1970, clamped to a range that every database can store."""
+    clamped = min(max(seconds, 0), _MAX_EPOCH_SECONDS)
+    return datetime.fromtimestamp(clamped, UTC)
 
 
 def iso(time: datetime) -> str:
+    """Writes a time as the API does: `2027-01-02T04:50:32.112Z`."""
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _utc(time: datetime) -> datetime:
+def _to_utc(time: datetime) -> datetime:
+    # Changing the zone could overflow in the first and the last year.
     if not 1 < time.year < 9999:
         raise ValueError("the year is out of range")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    if time.tzinfo:
+        return time.astimezone(UTC)
+    return time.replace(tzinfo=UTC)
 
 
-Time = Annotated[datetime, AfterValidator(_utc), PlainSerializer(iso, when_used="json")]
-"""A time without a zone is taken as UTC."""
+Time = Annotated[datetime, AfterValidator(_to_utc), PlainSerializer(iso, when_used="json")]
+"""A time in a pydantic model. One without a zone is taken as UTC."""
