@@ -2,9 +2,6 @@
 
 import asyncio
 import json
-import os
-import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Coroutine, Iterator, Sequence
@@ -24,6 +21,7 @@ import uvloop
 from websockets.asyncio.client import connect
 from websockets.frames import Frame, Opcode
 
+import launch
 from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
@@ -31,8 +29,9 @@ from painwatch.demo.ward import CLIPS
 
 BUILD = Path(__file__).parents[1] / "build"
 HEADERS = {"Authorization": "Bearer benchmark"}
-PAINWATCH = [sys.executable, "-m", "painwatch"]
+PAINWATCH = launch.PAINWATCH
 WARM_UP = 3.0
+_SHUTDOWN_SECONDS = 60
 
 Rows = Iterator[tuple[str, str]]
 """Each measure, and its result."""
@@ -80,19 +79,12 @@ def served(**settings: object) -> Iterator[Server]:
     """On a database of its own, whatever the environment says."""
     with TemporaryDirectory() as folder:
         own = {"data_dir": folder, "database_url": "", "admin_token": "benchmark", **settings}
-        env = os.environ | {f"PAINWATCH_{name.upper()}": str(value) for name, value in own.items()}
-        log, line = Path(folder, "log"), [*PAINWATCH, "serve", "--port", "0"]
-        with log.open("w") as out, subprocess.Popen(line, env=env, stderr=out) as server:
-            try:
-                while "http://" not in log.read_text():
-                    assert server.poll() is None, log.read_text()
-                    time.sleep(0.01)
-                url = "http://" + log.read_text().split("http://")[1].split(",")[0]
-                with admin(url) as client:
-                    client.get("/readyz").raise_for_status()
-                    yield Server(url, client, psutil.Process(server.pid))
-            finally:
-                server.terminate()
+        log = Path(folder, "log")
+        with (
+            launch.server_process(log, own, grace_seconds=_SHUTDOWN_SECONDS) as (process, url),
+            admin(url) as client,
+        ):
+            yield Server(url, client, psutil.Process(process.pid))
 
 
 @dataclass

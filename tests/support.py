@@ -6,7 +6,6 @@ import shutil
 import socket
 import ssl
 import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -22,6 +21,7 @@ import pytest
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from launch import PAINWATCH, environment, server_process
 from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
@@ -172,13 +172,7 @@ def streaming(bed, picture, *urls):
 
 
 def command(*arguments):
-    return [sys.executable, "-m", "painwatch", *map(str, arguments)]
-
-
-def environment(**settings):
-    return os.environ | {
-        f"PAINWATCH_{name.upper()}": str(value) for name, value in settings.items()
-    }
+    return [*PAINWATCH, *map(str, arguments)]
 
 
 def run(*arguments, **settings):
@@ -203,10 +197,9 @@ def served(folder, port=0, line=None, **settings):
     """`painwatch serve` in a process of its own."""
     folder.mkdir(exist_ok=True)
     log = folder / "server.log"
-    env = environment(**{"data_dir": folder, "admin_token": ADMIN} | settings)
-    with process([*(line or command()), "serve", "--port", str(port)], log, env=env) as server:
-        eventually(lambda: "http://" in log.read_text() or server.poll() is not None, 60)
-        assert server.poll() is None, log.read_text()
-        with Client("http://" + log.read_text().split("http://")[1].split(",")[0]) as client:
-            client.get("/readyz").raise_for_status()
-            yield server, client
+    settings = {"data_dir": folder, "admin_token": ADMIN} | settings
+    with (
+        server_process(log, settings, port=port, program=line or PAINWATCH) as (server, url),
+        Client(url) as client,
+    ):
+        yield server, client
