@@ -22,6 +22,16 @@ def pytest_addoption(parser):
     parser.addoption(
         "--postgres", action="store_true", help="Use it wherever SQLite is the default"
     )
+    parser.addoption("--slow", action="store_true", help="Run the tests marked slow too")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Deselects the slow tests, unless --slow is given."""
+    if config.getoption("slow"):
+        return
+    slow = [item for item in items if item.get_closest_marker("slow")]
+    config.hook.pytest_deselected(items=slow)
+    items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.fixture(autouse=True)

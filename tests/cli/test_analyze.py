@@ -2,6 +2,7 @@ import json
 
 import cv2
 import numpy as np
+import pytest
 
 from painlab.evaluation.statistics import auc
 from painwatch.demo.ward import CLIPS
@@ -41,6 +42,7 @@ def test_a_folder_is_read_recursively_and_a_bad_file_loses_nothing(tmp_path, mon
     assert result.returncode == 1 and "e.txt" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_summary_shows_one_alarm_among_the_demos_clips():
     rows = {
         clip.stem: row

@@ -20,6 +20,7 @@ paths: {{bed: {{}}}}
 """
 
 
+@pytest.mark.slow
 def test_a_camera_comes_back_when_the_server_does(tmp_path):
     with served(tmp_path) as (server, client):
         client.put("/v1/beds/a", json={})
@@ -62,6 +63,7 @@ def rtsp_camera(folder, port):
             yield
 
 
+@pytest.mark.slow
 def test_many_cameras_from_a_file_outlast_their_rtsp_server_and_log_no_password(client, tmp_path):
     def status(bed):
         return client.get(f"/v1/beds/{bed}").json()["status"]

@@ -24,6 +24,7 @@ from support import (
 )
 
 
+@pytest.mark.slow
 def test_videos_that_nobody_here_made_alarm_rightly_and_it_survives_a_kill(tmp_path):
     videos = {path.stem: path for path in shared("videos").glob("*/*")}
     pain = {bed for bed, path in videos.items() if path.parent.name == "pain"}
@@ -112,6 +113,7 @@ def test_tokens_made_on_the_command_line_work_at_once(client):
     assert client.get("/v1/beds", headers=bearer(token)).status_code == 401
 
 
+@pytest.mark.slow
 def test_the_demo_alarms_for_the_bed_in_pain_and_keeps_nothing(tmp_path):
     log = tmp_path / "demo.log"
     (scratch := tmp_path / "scratch").mkdir()

@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 from websockets.sync.client import connect
 
 from receivers import events
@@ -34,6 +35,7 @@ def dockerfile():
     return (ROOT / "Dockerfile").read_text()
 
 
+@pytest.mark.slow
 def test_the_images_own_steps_install_a_healthy_server_without_torch(tmp_path):
     stage, (source, home) = dockerfile().split("\nFROM ")[1], (tmp_path / n for n in "sh")
     source.mkdir()

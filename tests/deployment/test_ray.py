@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from cluster import URLS, replicas, two_nodes
 from receivers import Webhooks, listening
 from support import ADMIN, ROOT, Client, calm, eventually, grimace, missing, streaming, tool
 
 
+@pytest.mark.slow
 def test_two_ray_nodes_serve_a_ward_and_replace_a_killed_replica(request):
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
@@ -25,7 +28,7 @@ def test_two_ray_nodes_serve_a_ward_and_replace_a_killed_replica(request):
         ]
         if subprocess.run([*apart, "true"]).returncode:
             missing("A network namespace")
-        again = [*apart, sys.executable, "-m", "pytest", "-q", __file__]
+        again = [*apart, sys.executable, "-m", "pytest", "-q", "--slow", __file__]
         assert subprocess.run(again, cwd=ROOT, timeout=600).returncode == 0
         return
 

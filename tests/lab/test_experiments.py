@@ -48,13 +48,13 @@ def evaluate(tree, tmp_path_factory):
 @pytest.mark.parametrize(
     ("kind", "changes", "folds", "optimiser"),
     [
-        ("unbc", "", 2, "sgd"),
-        ("unbc", "protocol=10-fold network=single", 10, "sgd"),
-        ("unbc", "protocol=unseen network=feapas", 1, "sgd"),
-        ("kdef", "poses=frontal protocol=70-30", 1, "sgd"),
-        ("kdef", "poses=turned", 2, "adam"),
+        pytest.param("unbc", "", 2, "sgd", marks=pytest.mark.slow),
+        pytest.param("unbc", "protocol=10-fold network=single", 10, "sgd", marks=pytest.mark.slow),
+        pytest.param("unbc", "protocol=unseen network=feapas", 1, "sgd", marks=pytest.mark.slow),
+        pytest.param("kdef", "poses=frontal protocol=70-30", 1, "sgd", marks=pytest.mark.slow),
+        pytest.param("kdef", "poses=turned", 2, "adam", marks=pytest.mark.slow),
         ("jaffe", "protocol=70-30", 1, "rmsprop"),
-        ("synpain", "", 2, "sgd"),
+        pytest.param("synpain", "", 2, "sgd", marks=pytest.mark.slow),
     ],
 )
 def test_safepas_protocols(evaluate, kind, changes, folds, optimiser):
@@ -69,6 +69,7 @@ def test_safepas_protocols(evaluate, kind, changes, folds, optimiser):
     assert report["data"].startswith("Rendered")
 
 
+@pytest.mark.slow
 def test_the_autoencoder_can_learn_from_kdef_and_a_run_is_seeded(evaluate, tree, tmp_path):
     changes = f"{TINY} protocol=unseen kdef={tree('kdef')}"
     first = evaluate("unbc", "safepa", changes)
@@ -95,6 +96,7 @@ def test_a_bundle_is_measured_by_each_videos_highest_level(evaluate):
     assert report["Seconds a recording"] > 0
 
 
+@pytest.mark.slow
 def test_painnet_learns_and_an_unreadable_video_is_named_as_text(evaluate, tree, tmp_path):
     folder = shutil.copytree(tree("own"), tmp_path / "own")
     (folder / "<b>.mp4").write_text("no video")
@@ -140,6 +142,7 @@ def test_action_units_can_come_from_exports(evaluate, tree, tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_folder_becomes_a_bundle_that_serves(tree, tmp_path, kind, more, changes, trained):
     painwatch("train", tree(kind), tmp_path, "--dataset", kind, *more, changes=changes)
     bundle, shipped = Bundle.open(tmp_path / "bundle"), Bundle.open().manifest

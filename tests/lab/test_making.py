@@ -104,11 +104,13 @@ def data(sessions, tmp_path_factory):
     return data
 
 
+@pytest.mark.slow
 def test_nobody_is_on_both_sides(data):
     people = [set(Shards(data / split).rows["person"]) for split in ("train", "held_out")]
     assert people == [{"people/001", "people/002"}, {"people/006"}]
 
 
+@pytest.mark.slow
 def test_a_grimace_moves_the_brows_and_sleep_shuts_the_eyes(data):
     rows = Shards(data / "train" / "takes").rows
     rows = rows[np.abs(rows["yaw"]) < 60]
@@ -121,6 +123,7 @@ def test_a_grimace_moves_the_brows_and_sleep_shuts_the_eyes(data):
     assert gap("sleep", 37, 41) < 0.3 * gap("rest", 37, 41)
 
 
+@pytest.mark.slow
 def test_a_second_synth_renders_nothing_again(data):
     before = {path: path.stat().st_mtime_ns for path in data.rglob("*.npy")}
     ingredients = build.Ingredients(data.parent / "rig", data.parent, [data.parent / "people"])
@@ -128,6 +131,7 @@ def test_a_second_synth_renders_nothing_again(data):
     assert {path: path.stat().st_mtime_ns for path in data.rglob("*.npy")} == before
 
 
+@pytest.mark.slow
 def test_train_export_and_evaluate_from_the_shipped_weights(data, tmp_path):
     for line in (
         ("train", data, tmp_path / "run", "--start", DEFAULT_BUNDLE, "--steps", 2),

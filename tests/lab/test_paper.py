@@ -14,6 +14,8 @@ from painmodels.bundle import Bundle, Network
 from painmodels.sessions import Sessions
 from support import missing, run, served, shared
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
