@@ -18,7 +18,7 @@ from painlab.data.shards import WIDE, Tile, write_shard
 from painlab.synth import photos as sources
 from painlab.synth.clips import render_clips
 from painlab.synth.decoys import decoy_tiles, scene_tiles
-from painlab.synth.grimaces import GRIMACING, grimace_tiles
+from painlab.synth.grimaces import GRIMACING, HELD_OUT, grimace_tiles
 from painlab.synth.photos import Photo
 from painlab.synth.stills import EXPRESSIONS_A_VISIT, back_of_head, photo_tile, rendered_tiles
 from painlab.synth.studio import Studio
@@ -55,6 +55,16 @@ class Ingredients:
             for split in ("train", "val"):
                 found += sources.fairface(self.fairface, split)
         return sources.label(found, self.teacher, cache)
+
+
+def pain_free(photos: Labelled, held_out: bool) -> Labelled:
+    """Selects one split's photos, leaving out grimaces and the labelled ones kept for measuring."""
+    left_out = GRIMACING | HELD_OUT
+    return [
+        (photo, points)
+        for photo, points in photos
+        if photo.held_out == held_out and photo.person not in left_out
+    ]
 
 
 def _portions(total: int, each: int) -> list[int]:
@@ -118,11 +128,7 @@ def build(
     labelled = ingredients.photos(folder / "landmarks.npz")
     studio = Studio(ingredients.rig)
     for split, held_out in (("train", False), ("held_out", True)):
-        photos = [
-            (photo, points)
-            for photo, points in labelled
-            if photo.held_out == held_out and photo.person not in GRIMACING
-        ]
+        photos = pain_free(labelled, held_out)
         if not photos:
             raise ValueError(f"No photo with a face falls in the {split} set: give more portraits")
         jobs: dict[Path, Iterator[Tile]] = {}

@@ -3,7 +3,11 @@
 If every untouched photo were free of pain, a network would learn that a natural face is.
 """
 
+import csv
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -12,18 +16,37 @@ from painlab.data.shards import GRIMACE, TILE, TILE_MARGIN, Tile
 from painlab.synth.actor import Actor
 from painlab.synth.expressions import PSPI_BANDS, grimace, pspi
 
-# FairFace training photos with lowered brows, tightened eyes and a raised lip or wrinkled nose.
-# Model-labelled by their look alone, among those that scored highest; most squint, shout or sing.
-_NUMBERS = (
-    863, 1004, 1055, 1230, 1519, 1851, 2056, 3116, 4108, 4174, 4824, 6218, 7461, 8586, 10044, 11032,
-    11599, 11810, 12121, 12937, 14461, 14702, 14768, 14958, 14983, 15872, 16476, 17158, 17267,
-    18556, 18583, 20121, 20622, 20724, 21581, 22248, 22279, 23066, 23169, 24117, 24674, 24747,
-    25037, 25760, 25889, 26047, 26096, 26410, 26439, 26551, 27136, 27377, 27594, 27846, 28295,
-    28561, 28583, 29099, 29684, 30507, 31779, 31874, 32291, 32325, 32586, 32649, 33051, 33222,
-    33239, 33479, 33968, 35459, 35877, 36124, 36293, 36525, 36551, 36555, 36904, 36984, 37158,
-    37599, 38762, 38959, 39464, 39469, 39511, 39965,
-)  # fmt: skip
-GRIMACING = {f"train/{number}.jpg" for number in _NUMBERS}
+
+class Look(StrEnum):
+    """All but the laugh have lowered brows, tightened eyes and a raised lip or wrinkled nose."""
+
+    GRIMACE = "grimace"
+    GRIMACE_TEETH = "grimace_teeth"
+    SCREAM = "scream"
+    LAUGH = "laugh"
+
+
+@dataclass(frozen=True)
+class Label:
+    """A FairFace photo, model-labelled by its look alone. Most grimaces squint, shout or sing."""
+
+    file: str
+    expression: Look
+    held_out: bool
+
+
+def read_labels() -> Iterator[Label]:
+    """Reads the table of labelled photos that lies beside this module."""
+    table = Path(__file__).with_name("expression_labels.csv")
+    with table.open(newline="", encoding="utf-8") as lines:
+        for row in csv.DictReader(lines):
+            yield Label(row["file"], Look(row["expression"]), row["held_out"] == "true")
+
+
+HELD_OUT = {label.file for label in read_labels() if label.held_out}
+"""Photos that are kept for measuring: no tile is made from them."""
+GRIMACING = {label.file for label in read_labels() if label.expression != Look.LAUGH} - HELD_OUT
+"""Photos that are trained on as pain."""
 
 _OWN_PSPI = 4.5
 
