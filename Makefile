@@ -15,6 +15,7 @@ lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/developing
 	$(BIN)/python benchmarks/run.py $(ARGS)

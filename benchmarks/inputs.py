@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from painwatch.demo.ward import CLIPS
+from painwatch.demo import CLIPS
 from rig import PAINWATCH, Load, Rows, footage, percentile, served
 
 

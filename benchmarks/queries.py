@@ -24,7 +24,7 @@ SELECT i, 'w' || (i / 20), '{{}}', i + 1 FROM n;
 INSERT INTO stays (id, bed, ward, patient, admitted_at, recorded_at)
 SELECT stay, name, ward, 'p' || name, datetime('now', '-30 days'), datetime() FROM beds;
 {_NUMBERS.format(_DAY)} INSERT INTO readings
-SELECT name, unixepoch() - {_DAY} + i, 'ok', i % 4, 0.5, i % 10, 30, 30, stay
+SELECT stay, unixepoch() - {_DAY} + i, 'ok', i % 4, 0.5, i % 10, 30, 30
 FROM beds CROSS JOIN n WHERE name = '0' OR i >= {_DAY - 40_000};
 {_NUMBERS.format(10**6)} INSERT INTO alarms
 (bed, ward, stay, patient, uid, kind, cause, state, level, bundle, time, ended_at)

@@ -25,7 +25,7 @@ import launch
 from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
-from painwatch.demo.ward import CLIPS
+from painwatch.demo import CLIPS
 
 BUILD = Path(__file__).parents[1] / "build"
 HEADERS = {"Authorization": "Bearer benchmark"}

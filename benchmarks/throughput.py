@@ -8,7 +8,7 @@ import numpy as np
 import yardstick
 from painmodels.arrays import Array
 from painmodels.bundle import Bundle, Network
-from painwatch.monitor.levels import grade, odds_of
+from painwatch.core.baseline import grade, odds_of
 from rig import BUILD, PAINWATCH, Load, Rows, footage, percentile, request, served
 
 _DASHBOARD = {"name": "dashboard", "role": "dashboard"}

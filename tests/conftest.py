@@ -8,10 +8,11 @@ from hypothesis import settings as hypothesis_settings
 from painmodels.bundle import Bundle
 from painmodels.sessions import Sessions
 from painwatch.api.server import Server, listen
-from painwatch.service import Service
+from painwatch.api.service import Service
 from painwatch.settings import Settings
 from painwatch.store.database import Database
 from programs import Postgres
+from scripted import ScriptedPerception
 from support import ADMIN, Client, eventually
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -22,6 +23,8 @@ def pytest_addoption(parser):
     parser.addoption(
         "--postgres", action="store_true", help="Use it wherever SQLite is the default"
     )
+    parser.addoption("--steps", type=int, default=6000, help="Of the simulation")
+    parser.addoption("--first-seed", type=int, default=0, help="Of the simulation")
     parser.addoption("--slow", action="store_true", help="Run the tests marked slow too")
 
 
@@ -81,7 +84,14 @@ def database(any_database):
 
 
 @pytest.fixture
-def service(request):
+def real_models():
+    """Makes `service` score real pictures, in place of scripted ones."""
+
+
+@pytest.fixture
+def service(request, monkeypatch):
+    if "real_models" not in request.fixturenames:
+        monkeypatch.setattr("painwatch.monitor.live.Perception", ScriptedPerception)
     for choice in {"any_database", "shared_database", "sqlite"} & set(request.fixturenames):
         request.getfixturevalue(choice)
     return Service(Settings(admin_token=ADMIN))

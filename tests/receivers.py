@@ -54,7 +54,7 @@ class Receiver:
 class Webhooks(Receiver):
     def subscribe(self, client, **audience):
         made = client.make("/v1/webhooks", url=f"http://127.0.0.1:{self.port}/hook", **audience)
-        self.id, self._secret = made["id"], made["secret"]
+        self.id, self.secret = made["id"], made["secret"]
         return self
 
     def raised(self):
@@ -64,7 +64,7 @@ class Webhooks(Receiver):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["content-length"]))
-                event = Webhook(receiver._secret).verify(body, dict(self.headers))
+                event = Webhook(receiver.secret).verify(body, dict(self.headers))
                 taken = receiver.takes(event | {"id": self.headers["webhook-id"]})
                 self.send_response_only(204 if taken else 503)
                 self.end_headers()

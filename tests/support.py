@@ -1,4 +1,4 @@
-"""Pictures, clips and servers that many tests use."""
+"""Clients, cameras and servers that many tests use."""
 
 import json
 import os
@@ -6,32 +6,29 @@ import shutil
 import socket
 import ssl
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import cache
 from itertools import cycle
 from pathlib import Path
 
 import cv2
 import httpx
-import numpy as np
 import pytest
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from launch import PAINWATCH, environment, server_process
-from painlab.data.camera import noisy
 from painwatch.camera.client import stream_url
-from painwatch.camera.video import Video
-from painwatch.demo.ward import CLIPS
 from painwatch.times import iso, now
+from scripted import grimace
 
 ROOT = Path(__file__).parents[1]
+SCRIPTED = [sys.executable, str(Path(__file__).with_name("scripted.py"))]
 ADMIN = "admin-token-of-the-tests"
 _TRUST = ssl.create_default_context()
-_rng = np.random.default_rng(0)
 
 
 def missing(what):
@@ -44,28 +41,6 @@ def shared(part):
     if not path.exists():
         missing(path)
     return path
-
-
-@cache
-def still(clip, second):
-    return next(picture for at, picture in Video(str(CLIPS / f"{clip}.mp4")) if at >= second)
-
-
-def live(picture):
-    """As a camera sees it: never the same twice."""
-    return noisy(picture, _rng, 2)
-
-
-def calm():
-    return live(still("in-pain", 0.5))
-
-
-def grimace():
-    return live(still("in-pain", 5))
-
-
-def empty_bed():
-    return live(np.full((288, 288, 3), 150, np.uint8))
 
 
 def jpeg(picture):
@@ -115,7 +90,7 @@ class Client(httpx.Client):
 
     def items(self, path, **query):
         """From every page."""
-        page = self.get(path, params=query).raise_for_status().json()
+        page = self.get(httpx.URL(path).copy_merge_params(query)).raise_for_status().json()
         return page["items"] + (
             self.items(path, **query | {"cursor": page["next"]}) if page["next"] else []
         )
@@ -123,11 +98,11 @@ class Client(httpx.Client):
     def make(self, path, **body):
         return self.post(path, json=body).raise_for_status().json()
 
-    def raise_alarm(self, bed, **settings):
+    def raise_alarm(self, bed, picture=grimace, **settings):
         """Streams a second of grimace, and waits until its alarm is stored."""
         self.put(f"/v1/beds/{bed}", json=settings).raise_for_status()
         with self.socket(bed) as stream:
-            play(stream, grimace, seconds=1)
+            play(stream, picture, seconds=1)
         return eventually(lambda: self.alarms(bed=bed, kind="pain"))[0]
 
 
@@ -193,13 +168,13 @@ def process(arguments, log, **options):
 
 
 @contextmanager
-def served(folder, port=0, line=None, **settings):
-    """`painwatch serve` in a process of its own."""
+def served(folder, port=0, line=SCRIPTED, **settings):
+    """`painwatch serve` in a process of its own, with scripted observations unless told."""
     folder.mkdir(exist_ok=True)
     log = folder / "server.log"
     settings = {"data_dir": folder, "admin_token": ADMIN} | settings
     with (
-        server_process(log, settings, port=port, program=line or PAINWATCH) as (server, url),
+        server_process(log, settings, port=port, program=line) as (server, url),
         Client(url) as client,
     ):
         yield server, client

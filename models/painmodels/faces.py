@@ -24,6 +24,7 @@ class Face:
     present: float
     covered: float
     units: Array
+    landmarks: Array
 
     @property
     def shows(self) -> bool:
@@ -40,9 +41,11 @@ def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
         cut = crop(picture, box, size)
         landmarks, sight, units = yield Ask(Network.FACE, cut[None])
         present, covered = sight[0].tolist()
+        points = box.place(landmarks[0])
         if present < 0.15 or covered > 0.8:
             break
-        asked, box = box, Box.around(box.place(landmarks[0]))
+        asked = box
+        box = Box.around(points)
         if (
             box.distance(asked) < 0.07
             and abs(math.log(box.side / asked.side)) < 0.1
@@ -50,7 +53,7 @@ def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
         ):
             break
     inside = 0 <= box.x < picture.shape[1] and 0 <= box.y < picture.shape[0]
-    return Face(box, cut, present * inside, covered, np.asarray(units[0]))
+    return Face(box, cut, present * inside, covered, np.asarray(units[0]), points)
 
 
 def find_faces(

@@ -12,7 +12,7 @@ from painmodels.arrays import Image
 MAX_BYTES = 16 * 2**20
 MAX_PIXELS = 25_000_000
 _MAX_HEADER = 2**20
-_REDUCED = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+_READ_FLAGS = {1: cv2.IMREAD_COLOR, 2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4}
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # Pillow only reads headers here, and our limit is lower.
 
@@ -42,6 +42,23 @@ def shrunk(picture: Image, longest: int) -> Image:
     return cv2.resize(picture, None, fx=by, fy=by, interpolation=cv2.INTER_AREA)
 
 
+def _divisor(side: int, enough: int) -> int:
+    """Returns 4, 2 or 1: the most that `side` can be divided by and still be `enough`."""
+    for divisor in (4, 2):
+        if 0 < enough * divisor <= side:
+            return divisor
+    return 1
+
+
+def reduced(picture: Image, enough: int) -> Image:
+    """Returns the picture at the size that `decode` would give to its JPEG."""
+    divisor = _divisor(max(picture.shape[:2]), enough)
+    while divisor > 1 and min(picture.shape[:2]) > 1:
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        divisor //= 2
+    return picture
+
+
 def decode(
     data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP"), enough: int = 0
 ) -> Image:
@@ -59,9 +76,12 @@ def decode(
     check_pixels(*header.size)
     # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
     unfinished = data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", head.tell()) < 0
-    spare = max(header.size) // enough if enough and header.format == "JPEG" else 1
-    scale = next((flag for by, flag in _REDUCED.items() if spare >= by), cv2.IMREAD_COLOR)
-    picture = None if unfinished else cv2.imdecode(np.frombuffer(data, np.uint8), scale)
+    divisor = 1
+    if header.format == "JPEG":
+        divisor = _divisor(max(header.size), enough)
+    picture = None
+    if not unfinished:
+        picture = cv2.imdecode(np.frombuffer(data, np.uint8), _READ_FLAGS[divisor])
     if picture is None:
         raise BadImageError("bad_image", f"the {header.format} image is truncated or damaged")
     return picture

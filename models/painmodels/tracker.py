@@ -10,10 +10,10 @@ from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.crop import Box
 from painmodels.faces import SURE, Face, find_faces, read_face, still_a_head
+from painmodels.observation import Status
 from painmodels.people import People, Person
 from painmodels.region import Region
 from painmodels.scene import Scene
-from painwatch.core.reading import Status
 
 _SURVEY_INTERVAL_SECONDS = 1.5
 _MAX_UNCONFIRMED_SURVEYS = 4

@@ -9,79 +9,80 @@ from painmodels.arrays import Array
 from painmodels.batching import Ask, Job
 from painmodels.bundle import Network, Window
 
-_LONGEST_GAP = 1.2
-_CALM = 0.2
-_PRIOR_SECONDS = 2.0
-_MEMORY_SECONDS = 120.0
+LONGEST_GAP_SECONDS = 1.2
+"""Nothing is interpolated between frames that are further apart."""
 
 
 class Segments:
-    """Centres action units on the resting face, and resamples them into PainNet's segments."""
+    """Resamples action units by capture time, and cuts them into PainNet's segments."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
-        self.resting = np.array(window.resting_units, np.float32)
-        self._learned_for = _PRIOR_SECONDS
-        self._last: tuple[float, Array] | None = None
-        self._due = 0.0
+        self._last_seconds = -math.inf
+        self._last_units = np.zeros(0)
+        self._next_step = 0.0
         self._steps: list[Array] = []
 
-    def declare(self, resting: Array | None) -> None:
-        """Takes a nurse's word for the resting face, or goes back to the population's."""
-        self.resting = np.array(self._window.resting_units if resting is None else resting, "f4")
-        self._learned_for = _PRIOR_SECONDS if resting is None else _MEMORY_SECONDS
+    def add(self, seconds: float, units: Array) -> list[Array]:
+        """Returns the segments that this frame completes."""
+        passed = seconds - self._last_seconds
+        earlier = self._last_units
+        if not 0 <= passed <= LONGEST_GAP_SECONDS:
+            passed = 0.0
+            earlier = units
+            self._next_step = seconds
+        self._last_seconds = seconds
+        self._last_units = units
 
-    def add(self, at: float, units: Array, score: float) -> list[Array]:
-        """The segments that this frame completes. `score` is its probability of pain."""
-        if self._last is None or not 0 <= at - self._last[0] <= _LONGEST_GAP:
-            self._last, self._due = (at, units), at
-        (before, earlier), self._last = self._last, (at, units)
-        passed = at - before
-        if score < _CALM:
-            # Only calm frames teach, or a grimace that is held would become the resting face.
-            self._learned_for = min(self._learned_for + passed, _MEMORY_SECONDS)
-            self.resting += (units - self.resting) * (passed / self._learned_for)
-        while self._due <= at:
-            behind = (at - self._due) / passed if passed else 0.0
-            self._steps.append(units + (earlier - units) * behind - self.resting)
-            self._due += 1 / self._window.rate
-        whole = []
-        while len(self._steps) >= (length := self._window.steps):
-            whole.append(np.array(self._steps[:length], np.float32))
+        while self._next_step <= seconds:
+            behind = (seconds - self._next_step) / passed if passed else 0.0
+            self._steps.append(units + (earlier - units) * behind)
+            self._next_step += 1 / self._window.rate
+
+        segments = []
+        length = self._window.steps
+        while len(self._steps) >= length:
+            segments.append(np.array(self._steps[:length], np.float32))
             del self._steps[:length]
-        return whole
+        return segments
 
 
 class RollingVas:
+    """Keeps the embeddings of the last segments, and PainNet's estimate from them."""
+
     def __init__(self, window: Window) -> None:
         self._segments = Segments(window)
-        self._window = window
-        self._span = (window.segments + 0.5) * window.steps / window.rate
-        self._ring: deque[tuple[float, Array]] = deque(maxlen=window.segments)
+        self._least_segments = window.least_segments
+        self._span_seconds = (window.segments + 0.5) * window.steps / window.rate
+        self._embeddings: deque[tuple[float, Array]] = deque(maxlen=window.segments)
         self._vas = math.nan
 
-    def add(self, at: float, units: Array, score: float) -> Job[float | None]:
-        """The estimate, or None while the window holds too little face."""
-        ring, changed = self._ring, False
-        if whole := self._segments.add(at, units, score):
-            (embeddings,) = yield Ask(Network.SEGMENT, np.stack(whole))
-            ring.extend((at, embedding) for embedding in embeddings)
+    @property
+    def embedding(self) -> Array | None:
+        """That of the newest segment in the window."""
+        if not self._embeddings:
+            return None
+        return self._embeddings[-1][1]
+
+    def add(self, seconds: float, units: Array) -> Job[float | None]:
+        """Returns the estimate, or None while the window holds too little of the face.
+
+        `units` are already centred on the resting face.
+        """
+        window = self._embeddings
+        changed = False
+        segments = self._segments.add(seconds, units)
+        if segments:
+            (embeddings,) = yield Ask(Network.SEGMENT, np.stack(segments))
+            window.extend((seconds, embedding) for embedding in embeddings)
             changed = True
-        while ring and at - ring[0][0] > self._span:
-            ring.popleft()
+        while window and seconds - window[0][0] > self._span_seconds:
+            window.popleft()
             changed = True
-        if len(ring) < self._window.least_segments:
+        if len(window) < self._least_segments:
             return None
         if changed:
-            (vas,) = yield Ask(Network.RELATION, np.stack([e for _, e in ring])[None])
+            stacked = np.stack([embedding for _, embedding in window])
+            (vas,) = yield Ask(Network.RELATION, stacked[None])
             self._vas = float(vas[0])
         return self._vas
-
-    @property
-    def resting(self) -> Array:
-        return self._segments.resting
-
-    def rest(self, units: Array | None) -> None:
-        """Starts again from another resting face."""
-        self._segments.declare(units)
-        self._ring = deque(maxlen=self._window.segments)

@@ -1,31 +1,24 @@
-"""Scores files with no server, through the same per-bed code."""
+"""Scores files with no server, through the server's own steps."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 
 from painmodels.arrays import Image
-from painmodels.batching import run_alone
-from painmodels.images import check_bytes, decode
+from painmodels.images import check_bytes
 from painmodels.labels import Level
 from painmodels.sessions import Sessions
 from painwatch.camera.video import Video
-from painwatch.core.changes import Raised
-from painwatch.core.reading import Reading, Stamp
-from painwatch.monitor.bed import BedMonitor
+from painwatch.core.reading import Reading
+from painwatch.monitor.offline import OfflineBed
 
 IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".webp"}
 VIDEOS = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"}
 
 
-def stamp_at(frame: int, at: float) -> Stamp:
-    """A file does not say when it was taken, so its times count from the start of 1970."""
-    return Stamp(frame, datetime.fromtimestamp(at, UTC), at)
-
-
 def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The files to score, each starting with its path as given, and those that are passed over."""
+    """Returns the files to score and those passed over. Each starts with its path as given."""
     found: list[str] = []
     others: list[str] = []
     for given in paths:
@@ -34,54 +27,63 @@ def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
             continue
         for path in sorted(Path(given).rglob("*")):
             inside = path.relative_to(given)
-            if path.is_file() and not any(part.startswith(".") for part in inside.parts):
-                media = path.suffix.lower() in IMAGES | VIDEOS
-                (found if media else others).append(
-                    f"{given.removesuffix('/')}/{inside.as_posix()}"
-                )
+            if not path.is_file() or any(part.startswith(".") for part in inside.parts):
+                continue
+            name = f"{given.removesuffix('/')}/{inside.as_posix()}"
+            if path.suffix.lower() in IMAGES | VIDEOS:
+                found.append(name)
+            else:
+                others.append(name)
     return found, others
 
 
 @dataclass
 class Summary:
+    """What a file has shown so far."""
+
+    alarms: list[float]
+    """The seconds from the start at which each episode alarmed."""
     frames: int = 0
     scored: int = 0
     level: Level | None = None
+    """The highest; so is `vas`."""
     vas: float | None = None
-    unseen: dict[str, int] = field(default_factory=dict)
-    alarms: list[float] = field(default_factory=list)
-    """Seconds from the start."""
+    unseen: Counter[str] = field(default_factory=Counter)
+    """The frames that were not scored, by their status."""
+
+    def add(self, reading: Reading) -> None:
+        """Counts one frame."""
+        self.frames += 1
+        if reading.level is None:
+            self.unseen[reading.status] += 1
+            return
+        self.scored += 1
+        if self.level is None or reading.level.rank > self.level.rank:
+            self.level = reading.level
+        if reading.vas is not None:
+            self.vas = max(reading.vas, self.vas or 0.0)
 
 
 class Analysis:
-    """One image or video."""
+    """One image or video. Iterating scores it, and fills in its `summary`."""
 
     def __init__(self, sessions: Sessions, source: str) -> None:
-        self._sessions, self.summary = sessions, Summary()
-        self._frames: Iterator[tuple[float, Image]]
+        self._bed = OfflineBed(sessions)
+        self.summary = Summary(self._bed.episodes)
+        self._frames: Iterator[tuple[float, bytes | Image]]
         path = Path(source)
         size = path.stat().st_size
         if path.suffix.lower() in IMAGES:
             check_bytes(size)
-            self._frames, self.length = iter([(0.0, decode(path.read_bytes()))]), 1
+            self._frames = iter([(0.0, path.read_bytes())])
+            self.length = 1
         else:
             video = Video(str(path.resolve()))
-            self._frames, self.length = iter(video), video.length
+            self._frames = iter(video)
+            self.length = video.length
 
     def __iter__(self) -> Iterator[Reading]:
-        monitor, summary = BedMonitor(self._sessions.manifest), self.summary
-        for number, (at, picture) in enumerate(self._frames):
-            sighting = run_alone(self._sessions.run, monitor.look(picture, stamp_at(number, at)))
-            summary.alarms += [at for change in monitor.judge(sighting) if type(change) is Raised]
-            reading = sighting.reading
-            summary.frames += 1
-            if reading.level is None:
-                summary.unseen[reading.status] = summary.unseen.get(reading.status, 0) + 1
-            else:
-                summary.scored += 1
-                summary.level = max(
-                    reading.level, summary.level or Level.NONE, key=lambda v: v.rank
-                )
-            if reading.vas is not None:
-                summary.vas = max(reading.vas, summary.vas or 0.0)
+        for seconds, frame in self._frames:
+            reading, _ = self._bed.see(frame, seconds)
+            self.summary.add(reading)
             yield reading

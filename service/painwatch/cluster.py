@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from ray import serve
 
 from painwatch.api.app import create_app
-from painwatch.service import Service
+from painwatch.api.service import Service
 from painwatch.settings import Settings, SettingsError
 
 
@@ -31,11 +31,13 @@ def _application() -> FastAPI:
 
 @serve.ingress(_application)
 class Painwatch:
+    """One replica."""
+
     def check_health(self) -> None:
-        """Ray replaces a replica that fails this. A database that is down is not its fault."""
+        """Fails when scoring has hung, so that Ray replaces the replica."""
         from painwatch import cluster  # Ray ships this class by value, with globals of its own.
 
-        if cluster._app and cluster._app.state.service.engine.stuck:
+        if cluster._app and not cluster._app.state.service.watchdog.alive:
             raise RuntimeError("scoring has hung")
 
 

@@ -16,6 +16,8 @@ STAGES = Histogram(
     ["stage"],
     buckets=_SECONDS,
 )
+WAITING = STAGES.labels("wait")
+DECODING = STAGES.labels("decode")
 BATCHES = Histogram(
     "painwatch_batch_size", "Rows in a call of a network", ["network"], buckets=(1, 2, 4, 8, 16, 32)
 )

@@ -32,8 +32,8 @@ class Trace:
 
     def add(self, reading: Reading) -> None:
         """Takes the file's next reading into the last step, or into a new one when that is over."""
-        if not self.times or reading.stamp.at >= self.times[-1] + _STEP_SECONDS:
-            self.times.append(reading.stamp.at)
+        if not self.times or reading.stamp.seconds >= self.times[-1] + _STEP_SECONDS:
+            self.times.append(reading.stamp.seconds)
             self.levels.append(math.nan)
             self.vas.append(math.nan)
         if reading.level:

@@ -3,7 +3,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from painwatch.api import events, stream
 from painwatch.settings import Settings
-from support import ask, bearer, calm, jpeg, served
+from scripted import calm
+from support import ask, bearer, jpeg, served
 
 EVERYONE = {"admin", "nurse", "dashboard", "camera", "nobody"}
 READERS, NURSES, ADMINS = {"admin", "nurse", "dashboard"}, {"admin", "nurse"}, {"admin"}
@@ -28,6 +29,14 @@ ALLOWED = {
     "GET /v1/beds/{bed}/timeline.csv": READERS,
     "POST /v1/beds/{bed}/pause": NURSES,
     "DELETE /v1/beds/{bed}/pause": NURSES,
+    "PUT /v1/beds/{bed}/limits": NURSES,
+    "DELETE /v1/beds/{bed}/limits": NURSES,
+    "GET /v1/beds/{bed}/gaps": READERS,
+    "GET /v1/beds/{bed}/assessments": READERS,
+    "POST /v1/beds/{bed}/assessments": NURSES,
+    "GET /v1/alarms/{id}/episodes": READERS,
+    "GET /v1/alarms/{id}/assessments": READERS,
+    "PATCH /v1/stays/{id}": NURSES,
     "POST /v1/beds/{bed}/admit": NURSES,
     "POST /v1/beds/{bed}/discharge": NURSES,
     "GET /fhir/metadata": READERS,
@@ -56,7 +65,8 @@ def status(client, route, token):
     method, path = route.format(
         bed="a", id="1-60" if "Observation" in route else 1, name="x"
     ).split()
-    with client.stream(method, path, json={}, headers=bearer(token)) as response:
+    body = {"scale": "NRS", "score": 1} if "assessments" in path else {}
+    with client.stream(method, path, json=body, headers=bearer(token)) as response:
         return response.status_code
 
 
@@ -109,7 +119,7 @@ def test_a_token_for_one_ward_sees_nothing_of_another(client):
 
 def test_revoking_a_token_ends_its_streams(client, monkeypatch):
     for module in (stream, events):
-        monkeypatch.setattr(module, "RECHECK_EVERY", 0.05)
+        monkeypatch.setattr(module, "RECHECK_SECONDS", 0.05)
     client.put("/v1/beds/a", json={})
     camera, nurse = client.token("camera", bed="a"), client.token("nurse")
     with (

@@ -4,12 +4,12 @@ import csv
 import io
 from datetime import datetime
 
-from painwatch.core import technical
-from painwatch.core.changes import Cause
+from painwatch.core import sight
 from painwatch.settings import Settings
 from painwatch.times import now
 from receivers import events
-from support import ask, bearer, calm, eventually, grimace, jpeg, play
+from scripted import calm, grimace
+from support import ask, bearer, eventually, jpeg, play
 
 
 def admit(client, patient):
@@ -35,15 +35,17 @@ def test_a_new_stay_shows_nothing_of_the_last_patient(client):
 
 
 def test_a_pause_analyses_stores_and_raises_nothing_and_ends_by_itself(client, monkeypatch):
-    monkeypatch.setitem(technical.DELAYS, Cause.CAMERA_LOST, 1.0)
+    monkeypatch.setattr(sight, "CAMERA_LOST_SECONDS", 1.0)
     client.put("/v1/beds/a", json={})
-    pause = client.make("/v1/beds/a/pause", reason="washing", minutes=0.08)["pause"]
+    pause = client.make("/v1/beds/a/pause", reason="washing", minutes=0.04)["pause"]
     with client.socket("a") as socket:
         answers = play(socket, grimace, 2)
     assert {(answer["status"], answer["level"]) for answer in answers} == {("paused", None)}
     (alarm,) = eventually(client.alarms)
     assert (alarm["cause"], alarm["time"] > pause["until"]) == ("camera_lost", True)
     assert client.items("/v1/beds/a/readings") == []
+    gap = client.items("/v1/beds/a/gaps", limit=1)[0]
+    assert (gap["reason"], gap["since"], gap["until"]) == ("paused", pause["since"], pause["until"])
 
 
 def test_an_erased_stay_leaves_no_trace_in_the_files(client, sqlite):
@@ -79,7 +81,7 @@ def test_what_staff_do_is_logged_under_their_own_names(client):
     client.post(f"{path}/acknowledge", json={"nurse_score": 6}, headers=ana)
     found = {"nurse_score": 1, "verdict": "true_alarm"}
     alarm = client.post(f"{path}/acknowledge", json=found, headers=ben).json()
-    assert [alarm[n] for n in ("acknowledged_by", *found)] == ["Ana", 6, "true_alarm"]
+    assert [alarm[n] for n in ("acknowledged_by", *found)] == ["Ana", 1, "true_alarm"]
     with client.socket("a") as socket:
         play(socket, calm, 4)
     client.post("/v1/beds/a/resting-face", headers=ben).raise_for_status()
@@ -99,4 +101,6 @@ def test_formulas_stay_text_in_the_spreadsheet(client):
     text = client.get(f"/v1/beds/{bed}/timeline.csv").content.decode("utf-8-sig")
     rows = {row["row"]: row for row in csv.DictReader(io.StringIO(text, newline=""))}
     assert {row["bed"] for row in rows.values()} == {f"'{bed}"}
+    assert (rows["assessment"]["note"], rows["assessment"]["by"]) == (f"'{note}", "admin")
+    assert 0 < float(rows["reading"]["share_seen"]) <= 1
     assert (rows["alarm"]["note"], rows["reading"]["status"]) == (f"'{note}", "ok")

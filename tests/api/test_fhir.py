@@ -3,11 +3,11 @@
 import pytest
 from fhir.resources.R4B import get_fhir_model_class
 
-from painwatch.core.reading import Status
-from painwatch.monitor.seconds import Second
+from painwatch.core.bed import Stay
+from painwatch.core.seconds import Second
 from painwatch.store import readings
-from painwatch.store.stays import Stay
 from painwatch.times import from_seconds, iso
+from support import eventually
 
 
 def valid(client, url, **query):
@@ -32,10 +32,10 @@ def start(client, service):
         stay = Stay(**client.make(f"/v1/beds/{bed}/admit", patient=patient)["stay"])
         if bed == "a":
             first = int(stay.admitted_at.timestamp()) // 60 * 60 - 600
-        seconds = [Second(first + 60 * n, Status.OK, 1, 0.5, n, 10, 10) for n in range(4)]
-        seconds.append(Second(first + 240, Status.NO_FACE, None, None, None, 10, 0))
+        seconds = [Second(stay.id, first + 60 * n, "ok", 10, 10, 1, 0.5, n) for n in range(4)]
+        seconds.append(Second(stay.id, first + 240, "no_face", 10))
         with service.database.write() as connection:
-            readings.add(connection, [(stay, second) for second in seconds])
+            readings.add(connection, seconds)
     return first
 
 
@@ -44,6 +44,8 @@ def test_observations_are_searched_by_patient_and_date_and_paged(client, start):
     *seen, unseen = search(client, "/fhir/Observation", patient="Patient/P-1", _count=2)
     assert [each.valueQuantity.value for each in seen] == [0, 1, 2, 3]
     assert (unseen.valueQuantity, unseen.dataAbsentReason.text) == (None, "no_face")
+    shares = [each.component[1].valueQuantity.value for each in (seen[0], unseen)]
+    assert (seen[0].component[1].code.coding[0].code, shares) == ("share_seen", [1, 0])
     assert valid(client, f"/fhir/Observation/{unseen.id}") == unseen
     assert "loinc" not in client.get("/fhir/Observation").text
     dates = [f"ge{iso(from_seconds(start + 60))}", f"lt{iso(from_seconds(start + 180))}"]
@@ -71,3 +73,11 @@ def test_the_server_describes_itself_and_its_refusals(client):
     assert valid(client, "/fhir/CodeSystem/painwatch").concept
     for url in ("Flag/9", "Flag?date=2027-13", "Observation?patient.name=x"):
         assert valid(client, f"/fhir/{url}").issue[0].severity == "error"
+
+
+def test_a_minute_in_a_pause_is_an_observation_that_says_so(client):
+    client.put("/v1/beds/a", json={})
+    client.make("/v1/beds/a/pause")
+    minute = eventually(lambda: search(client, "/fhir/Observation"))[-1]
+    assert (minute.valueQuantity, minute.dataAbsentReason.text) == (None, "paused")
+    assert minute.component[0].dataAbsentReason.text == "paused"

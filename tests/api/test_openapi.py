@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support import ADMIN
 
 # It makes up URLs, so nothing that it stores may be sent to, and no test message may be sent.
@@ -18,7 +20,7 @@ include-name = ["POST /v1/destinations", "POST /v1/webhooks"]
 checks.positive_data_acceptance.enabled = false
 
 [[operations]]
-include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}"]
+include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}", "POST /v1/beds/{bed}/assessments"]
 checks.positive_data_acceptance.expected-statuses = ["2xx", 409, 422]
 
 [[operations]]
@@ -27,6 +29,7 @@ checks.positive_data_acceptance.expected-statuses = ["2xx", 400]
 """
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_the_api_as_it_is_described(client, tmp_path, monkeypatch):
     monkeypatch.setattr("painwatch.delivery.channels.attempt", lambda *_: "not sent")
     client.raise_alarm("a")

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from painwatch.demo.ward import CLIPS
-from support import ADMIN, calm, eventually, served, streaming, tool
+from painwatch.demo import CLIPS
+from scripted import calm
+from support import ADMIN, eventually, served, streaming, tool
 
 _QUIET = [
     "--disable-background-networking",
@@ -62,7 +63,7 @@ def test_a_nurse_logs_in_and_what_she_answers_changes_in_another_tab(client, pag
     page.get_by_label("Note").fill(note)
     page.get_by_label("Your score").fill("7")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("main")).to_contain_text(f"pain 7 of 10 · {note}")
+    expect(page.locator("main")).to_contain_text(f"pain 7 of 10 (Ana) · {note} (Ana)")
     page.locator("main").get_by_role("link", name=bed).click()
     expect(page.locator(".uplot")).to_be_visible()
     expect(page.locator("main")).to_contain_text(note)
@@ -72,6 +73,32 @@ def test_a_nurse_logs_in_and_what_she_answers_changes_in_another_tab(client, pag
     page.get_by_role("link", name="validated").click()
     expect(page.locator("main")).to_contain_text("not patients")
     assert all(client.url in url for url in requested)
+
+
+def test_a_nurse_names_adjusts_and_moves_a_stay_and_adds_to_a_colleagues_finding(client, page):
+    client.put("/v1/beds/b", json={})
+    alarm = client.raise_alarm("a")
+    client.make(f"/v1/alarms/{alarm['id']}/acknowledge", nurse_score=6)
+    page.goto(f"{client.url}/#token={client.token('nurse', 'Ben')}")
+    page.locator("#beds [data-bed=a] a").click()
+    page.get_by_label("Patient reference").fill("P-1")
+    page.get_by_role("button", name="Name this patient").click()
+    expect(page.get_by_role("button", name="Correct the reference")).to_be_visible()
+    page.get_by_text("Limits for this stay").click()
+    page.get_by_label("Alarm from").select_option("severe")
+    page.get_by_role("button", name="Adjust limits").click()
+    expect(page.locator("main")).to_contain_text("less sensitive than the defaults")
+    page.get_by_label("Move to bed").select_option("b")
+    page.get_by_role("button", name="Move").click()
+    expect(page.locator("main h2").first).to_have_text("b")
+    moved = client.get("/v1/beds/b").json()
+    assert (moved["stay"]["patient"], moved["stay_limits"]) == ("P-1", {"lowest_level": "severe"})
+
+    page.locator("main table a").last.click()
+    expect(page.get_by_label("Your score")).to_have_value("")
+    page.get_by_label("Note").fill("settled")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("main")).to_contain_text("pain 6 of 10 (admin) · settled (Ben)")
 
 
 def test_a_lost_server_never_looks_like_no_pain_and_no_event_is_missed(page, tmp_path):
@@ -104,7 +131,9 @@ def test_blocked_sound_is_said_loudly_until_a_tap(client):
         expect(page.locator("#muted")).to_be_hidden()
 
 
-def test_an_admin_sets_up_a_bed_whose_tablet_streams_a_webcam_to_an_alarm(client, tmp_path):
+def test_an_admin_sets_up_a_bed_whose_tablet_streams_a_webcam_to_an_alarm(
+    client, real_models, tmp_path
+):
     film = tmp_path / "webcam.y4m"
     subprocess.run([tool("ffmpeg"), "-v", "error", "-i", CLIPS / "in-pain.mp4", film], check=True)
     fake = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"

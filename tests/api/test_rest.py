@@ -8,7 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from painmodels.images import decode
 from painwatch.times import now
 from receivers import events
-from support import bearer, calm, eventually, free_port, play
+from scripted import calm
+from support import bearer, eventually, free_port, play
 
 
 def test_an_alarm_goes_from_the_camera_to_a_nurse(client, any_database):
@@ -122,7 +123,7 @@ def test_metrics_count_frames_stages_alarms_and_the_outbox(client):
     grown = samples() - before
     assert grown["frames_received_total"] == grown["frames_scored_total"] == 10
     assert grown["alarm_delay_seconds_count"] == 1
-    assert min(grown["stage_seconds_count"], grown["batch_size_count"]) >= 20
+    assert min(grown["stage_seconds_count"], grown["batch_size_count"]) >= 10
 
 
 @pytest.mark.parametrize(

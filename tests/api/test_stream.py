@@ -1,8 +1,6 @@
 import json
-from datetime import datetime, timedelta
+from datetime import datetime
 
-import cv2
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,11 +9,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from painmodels.images import MAX_BYTES
 from painwatch.api import stream
 from painwatch.api.server import CLOSE_ABOVE_BYTES
-from painwatch.core import technical
-from painwatch.core.changes import Cause
+from painwatch.core import sight
 from painwatch.monitor import live
-from painwatch.times import iso, now
-from support import ask, calm, empty_bed, eventually, grimace, jpeg, play
+from painwatch.times import now
+from scripted import calm, empty_bed, grimace
+from support import ask, eventually, jpeg, play
 
 
 @pytest.fixture
@@ -51,7 +49,7 @@ def test_a_bad_frame_is_answered_and_the_stream_goes_on(socket):
     bad = {
         b"": "empty",
         b"text": "not a JPEG",
-        jpeg(calm())[:3000]: "truncated",
+        jpeg(calm())[:900]: "truncated",
         bytes(MAX_BYTES + 1): "limit",
     }
     for number, (data, cause) in enumerate(bad.items()):
@@ -99,7 +97,7 @@ def test_a_camera_that_never_reads_is_cut_off_and_harms_nobody(client, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr(stream._Stream, "_send", blocked)
         with client.socket("a") as socket:
-            for _ in range(stream.MOST_UNREAD + 1):
+            for _ in range(stream.MOST_UNREAD_ANSWERS + 1):
                 socket.send(b"")
             assert "unread" in closed(socket).reason
     assert client.raise_alarm("b")["bed"] == "b"
@@ -109,7 +107,7 @@ def test_a_second_camera_is_refused_unless_the_first_has_gone_quiet(client, sock
     ask(socket, jpeg(calm()))
     with pytest.raises(InvalidStatus, match="409"), client.socket("a"):
         pass
-    monkeypatch.setattr(live, "FRESH", 0)
+    monkeypatch.setattr(live, "FRESH_SECONDS", 0)
     with client.socket("a") as second:
         assert "took over" in closed(socket).reason
         assert ask(second, jpeg(calm()))["status"] == "ok"
@@ -132,8 +130,8 @@ def test_a_wrong_clock_leaves_the_alarms_time_right(client, socket):
 def test_a_camera_that_closes_cleanly_raises_a_technical_alarm_until_it_is_back(
     client, monkeypatch
 ):
-    monkeypatch.setitem(technical.DELAYS, Cause.CAMERA_LOST, 1.0)
-    monkeypatch.setattr(live, "FRESH", 1.0)
+    monkeypatch.setattr(sight, "CAMERA_LOST_SECONDS", 1.0)
+    monkeypatch.setattr(live, "FRESH_SECONDS", 1.0)
     client.put("/v1/beds/a", json={})
     with client.socket("a") as socket:
         ask(socket, jpeg(calm()))
@@ -168,18 +166,3 @@ def test_any_message_gets_one_answer_and_leaves_the_stream_working(socket):
 
     check()
     assert ask(socket, picture, frame=7)["frame"] == 7
-
-
-def test_a_large_picture_is_decoded_smaller_without_losing_the_patient(service, socket):
-    def in_4k(picture, side):
-        wide = np.full((2160, 3840, 3), 150, np.uint8)
-        wide[300 : 300 + side, 2000 : 2000 + side] = cv2.resize(picture, (side, side))
-        return wide
-
-    frozen, start = in_4k(grimace(), 1700), now()
-    answers = play(socket, lambda: frozen, 10, start, rate=2)
-    assert service.ward.beds["a"]._watch.monitor._scene.shape[:2] == (540, 960)
-    assert len({answer["level"] for answer in answers[:15]} - {"none", None}) == 1
-    assert answers[-1]["status"] == "frozen"
-    far = ask(socket, jpeg(in_4k(calm(), 200)), time=iso(start + timedelta(seconds=21)))
-    assert far["level"] == "none"

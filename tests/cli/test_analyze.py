@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from footage import calm, empty_bed, grimace
 from painlab.evaluation.statistics import auc
-from painwatch.demo.ward import CLIPS
-from support import calm, empty_bed, grimace, jpeg, run, shared
+from painwatch.demo import CLIPS
+from support import jpeg, run, shared
 
 
 def lines(result):

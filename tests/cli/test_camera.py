@@ -4,7 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from painwatch.demo.ward import CLIPS
+from launch import PAINWATCH
+from painwatch.demo import CLIPS
 from support import ADMIN, command, environment, eventually, free_port, process, run, served, tool
 
 _RTSP_SERVER = """
@@ -22,14 +23,14 @@ paths: {{bed: {{}}}}
 
 @pytest.mark.slow
 def test_a_camera_comes_back_when_the_server_does(tmp_path):
-    with served(tmp_path) as (server, client):
+    with served(tmp_path, line=PAINWATCH) as (server, client):
         client.put("/v1/beds/a", json={})
         line = command("camera", CLIPS / "resting.mp4", "--loop", "--url", client.url, "--bed", "a")
         with process(line, tmp_path / "camera.log", env=environment(token=ADMIN)):
             eventually(lambda: client.get("/v1/beds/a").json()["status"] == "ok")
             server.kill()
             server.wait()
-            with served(tmp_path, port=client.base_url.port) as (_, again):
+            with served(tmp_path, line=PAINWATCH, port=client.base_url.port) as (_, again):
                 assert eventually(lambda: again.get("/v1/beds/a").json()["level"]) == "none"
 
 
@@ -64,7 +65,9 @@ def rtsp_camera(folder, port):
 
 
 @pytest.mark.slow
-def test_many_cameras_from_a_file_outlast_their_rtsp_server_and_log_no_password(client, tmp_path):
+def test_many_cameras_from_a_file_outlast_their_rtsp_server_and_log_no_password(
+    client, real_models, tmp_path
+):
     def status(bed):
         return client.get(f"/v1/beds/{bed}").json()["status"]
 

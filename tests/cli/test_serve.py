@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from footage import grimace
+from launch import PAINWATCH
 from painmodels.bundle import DEFAULT_BUNDLE
 from support import (
     ADMIN,
@@ -15,7 +17,6 @@ from support import (
     command,
     environment,
     eventually,
-    grimace,
     play,
     process,
     run,
@@ -28,7 +29,7 @@ from support import (
 def test_videos_that_nobody_here_made_alarm_rightly_and_it_survives_a_kill(tmp_path):
     videos = {path.stem: path for path in shared("videos").glob("*/*")}
     pain = {bed for bed, path in videos.items() if path.parent.name == "pain"}
-    with served(tmp_path) as (server, client):
+    with served(tmp_path, line=PAINWATCH) as (server, client):
 
         def stream(bed):
             client.put(f"/v1/beds/{bed}", json={})
@@ -53,7 +54,7 @@ def test_videos_that_nobody_here_made_alarm_rightly_and_it_survives_a_kill(tmp_p
             alarm["id"]: client.get(f"/v1/alarms/{alarm['id']}/frame").content for alarm in alarms
         }
         server.kill()
-    with served(tmp_path) as (_, client):
+    with served(tmp_path, line=PAINWATCH) as (_, client):
         kept = {
             a["id"]: client.get(f"/v1/alarms/{a['id']}/frame").content
             for a in client.alarms(kind="pain")
@@ -62,13 +63,13 @@ def test_videos_that_nobody_here_made_alarm_rightly_and_it_survives_a_kill(tmp_p
 
 
 def test_an_episode_that_outlasts_a_restart_is_still_one_alarm(tmp_path):
-    with served(tmp_path) as (_, client):
-        alarm = client.raise_alarm("a")
-    with served(tmp_path) as (server, client), client.socket("a") as socket:
+    with served(tmp_path, line=PAINWATCH) as (_, client):
+        alarm = client.raise_alarm("a", grimace)
+    with served(tmp_path, line=PAINWATCH) as (server, client), client.socket("a") as socket:
         play(socket, grimace, 3)
         server.terminate()
         server.wait(30)
-    with served(tmp_path) as (_, client):
+    with served(tmp_path, line=PAINWATCH) as (_, client):
         assert [each["id"] for each in client.alarms(kind="pain")] == [alarm["id"]]
 
 

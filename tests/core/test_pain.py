@@ -1,82 +1,131 @@
+"""When frames become an episode of pain."""
+
+import copy
+
 import pytest
+from pytest import approx
 
-from painmodels.labels import Level
-from painwatch.analysis import stamp_at
-from painwatch.core.pain import PainRule
-from painwatch.core.reading import Reading, Status
-from painwatch.monitor.options import BedOptions
+from bedside import Bedside
+from painwatch.core.limits import Limits
 
 
-def changes(*script, rate=10, rule=None):
-    """`script` is (level or None for unseen, seconds, optional VAS) in turn."""
-    rule, found, number = rule or PainRule(), [], 0
-    for level, seconds, *vas in script:
-        for _ in range(round(seconds * rate)):
-            stamp, number = stamp_at(number, number / rate), number + 1
-            reading = (
-                Reading(stamp, Status.OK, Level(level), 1, *vas)
-                if level
-                else Reading(stamp, Status.NO_FACE)
-            )
-            for change in rule.judge(reading, lambda: b"jpeg"):
-                found.append((type(change).__name__, getattr(change, "level", None), stamp.at))
-    return found
+def pain_alarms(bed):
+    return [alarm for alarm in bed.alarms if alarm.kind == "pain"]
 
 
 @pytest.mark.parametrize("rate", [5, 10, 30])
 @pytest.mark.parametrize(("level", "delay"), [("low", 1.5), ("moderate", 0.5), ("severe", 0.5)])
 def test_one_alarm_after_the_same_delay_at_any_frame_rate(rate, level, delay):
-    (raised, ended) = changes(("none", 1), (level, 4), ("none", 20), rate=rate)
-    assert raised == ("Raised", level, pytest.approx(1 + delay, abs=0.21))
-    assert ended == ("Ended", None, pytest.approx(20, abs=0.21))
+    bed = Bedside()
+    bed.show("none", 1, rate)
+    bed.show(level, 4, rate)
+    bed.show("none", 20, rate)
+    (episode,) = bed.episodes
+    assert bed.times("raised") == [("pain", approx(1 + delay, abs=0.21))]
+    assert (episode.level, episode.end_reason) == (level, "relaxed")
+    assert (episode.ended_at - episode.time).total_seconds() == approx(19 - delay, abs=0.3)
+
+
+@pytest.mark.parametrize("interval", [0.5, 1.4, 2.4, 5, 14, 20, 50])
+@pytest.mark.parametrize("level", ["low", "severe"])
+def test_lasting_pain_is_one_alarm_at_any_rate(interval, level):
+    bed = Bedside()
+    bed.show(level, 600, 1 / interval)
+    (alarm,) = pain_alarms(bed)
+    assert (alarm.level, alarm.ended_at, alarm.frame <= 4) == (level, None, True)
+    assert sum(told.kind == "pain" and kind == "updated" for _, kind, told in bed.told) <= 3
+
+
+def test_answered_pain_that_a_slow_camera_goes_on_showing_does_not_call_again():
+    bed = Bedside()
+    bed.show("severe", 80, 1 / 20)
+    bed.acknowledge()
+    bed.show("severe", 600, 1 / 20)
+    assert len(pain_alarms(bed)) == 1
+
+
+@pytest.mark.parametrize("rate", [10, 1, 0.2])
+def test_one_frame_never_alarms_however_slow_the_camera(rate):
+    bed = Bedside()
+    for _ in range(20):
+        bed.show("none", 1 / rate, rate)
+        bed.show("severe", 1 / rate, rate)
+    assert pain_alarms(bed) == []
 
 
 def test_brief_twitches_do_not_add_up():
-    assert changes(*[("none", 1), ("severe", 0.3)] * 50) == []
-
-
-def test_one_frame_never_alarms_however_slow_the_camera():
-    assert changes(("none", 5), ("severe", 5), ("none", 5), rate=0.2) == []
+    bed = Bedside()
+    for _ in range(50):
+        bed.show("none", 1)
+        bed.show("severe", 0.3)
+    assert bed.alarms == []
 
 
 def test_a_flickering_grimace_alarms():
-    assert [kind for kind, *_ in changes(*[("moderate", 0.2), (None, 0.1), ("none", 0.1)] * 8)] == [
-        "Raised"
-    ]
-
-
-def test_an_episode_worsens_but_is_not_raised_again_or_lowered():
-    first, *later = changes(("low", 3), ("none", 5), ("severe", 2), ("moderate", 600))
-    assert first[:2] == ("Raised", "low")
-    assert {each[:2] for each in later} == {("Continued", "severe")}
-
-
-def test_a_rising_vas_updates_the_alarm_a_point_at_a_time():
-    found = changes(
-        ("moderate", 1, 3.0), ("moderate", 1, 3.5), ("moderate", 1, 4.2), ("moderate", 1, 2.0)
-    )
-    assert [kind for kind, *_ in found] == ["Raised", "Continued"]
-
-
-def test_pain_after_a_quiet_spell_is_a_new_episode():
-    found = changes(("severe", 1), ("none", 16), ("severe", 1))
-    assert [kind for kind, *_ in found] == ["Raised", "Ended", "Raised"]
+    bed = Bedside()
+    for _ in range(8):
+        bed.show("moderate", 0.2)
+        bed.show("no_face", 0.1)
+        bed.show("none", 0.1)
+    assert [alarm.level for alarm in bed.alarms] == ["moderate"]
 
 
 def test_the_papers_policy_alarms_on_every_frame():
-    rule = PainRule(BedOptions(policy="every_frame"))
-    found = changes(("none", 1), ("low", 0.3), (None, 1), rule=rule)
-    assert [kind for kind, *_ in found] == ["Raised", "Ended"] * 3
+    bed = Bedside(policy="every_frame")
+    bed.show("none", 1)
+    bed.show("low", 0.3)
+    assert [kind for _, kind, _ in bed.told] == ["raised", "updated"] * 3
+    assert [alarm.frame for alarm in bed.alarms if alarm.ended_at] == [11, 12, 13]
 
 
 def test_a_bed_has_its_own_threshold_and_delay():
-    rule = PainRule(BedOptions(lowest_level="moderate", moderate_seconds=3))
-    assert changes(("low", 10), ("moderate", 4), rule=rule) == [
-        ("Raised", "moderate", pytest.approx(13, abs=0.21))
-    ]
+    bed = Bedside(lowest_level="moderate", moderate_seconds=3)
+    bed.show("low", 10)
+    bed.show("moderate", 4)
+    assert bed.times("raised") == [("pain", approx(13, abs=0.21))]
 
 
 def test_a_vas_that_stays_high_alarms_without_a_level():
-    assert changes(("none", 31, 6.0)) == [("Raised", "low", pytest.approx(30, abs=0.21))]
-    assert changes(("none", 20, 6.0), ("none", 60, 2.0)) == []
-    assert changes(("none", 60, 9.0), rule=PainRule(BedOptions(vas_threshold=None))) == []
+    bed = Bedside()
+    bed.show("none", 20, vas=6)
+    bed.show("none", 60, vas=2)
+    bed.show("none", 31, vas=6)
+    assert bed.times("raised") == [("high_vas", approx(110, abs=0.21))]
+    assert (bed.alarms[0].level, bed.alarms[0].level_now) == ("low", "none")
+
+    off = Bedside(vas_threshold=None)
+    off.show("none", 60, vas=9)
+    assert off.alarms == []
+
+
+@pytest.mark.parametrize(
+    ("then", "reason", "level_now"),
+    [(None, "sight_lost", None), ("covered", "sight_lost", None), ("none", "relaxed", "none")],
+)
+def test_an_episode_says_whether_the_face_relaxed_or_was_lost(then, reason, level_now):
+    bed = Bedside()
+    bed.show("severe", 2)
+    bed.show("none", 0.3)
+    if then:
+        bed.show(then, 20)
+    else:
+        bed.wait(20)
+    (alarm,) = pain_alarms(bed)
+    assert (alarm.state, alarm.end_reason, alarm.level_now) == ("raised", reason, level_now)
+    assert ("sight of the face was lost" in alarm.words) == (reason == "sight_lost")
+
+
+def test_a_step_leaves_the_state_that_it_was_given_as_it_was():
+    bed = Bedside()
+    bed.show("none", 2)
+    earlier = bed.state
+    snapshot = repr(copy.deepcopy(earlier))
+    for shown in ("none", "severe", "frozen", "damaged"):
+        bed.show(shown, 25)
+    assert repr(earlier) == snapshot
+
+
+def test_limits_name_themselves_when_they_are_laxer_than_the_defaults():
+    assert Limits(low_seconds=1, vas_threshold=3).laxer_than_default() == []
+    lax = Limits(lowest_level="severe", vas_threshold=None, remind_seconds=901)
+    assert lax.laxer_than_default() == ["lowest_level", "vas_threshold", "remind_seconds"]

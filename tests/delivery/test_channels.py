@@ -98,6 +98,7 @@ def test_a_destinations_secrets_are_not_shown_again(client):
     assert "hunter2" not in shown and made["secret"] not in shown
 
 
+@pytest.mark.slow
 def test_a_server_sends_its_heartbeat_and_warns_when_nobody_listens(tmp_path):
     with (
         Webhooks() as hook,

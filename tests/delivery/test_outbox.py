@@ -5,13 +5,15 @@ from itertools import groupby
 
 import pytest
 
-from painwatch.delivery import courier
+from painwatch.store import failing as failing_destinations
 from receivers import Hl7, Mail, Webhooks
-from support import eventually, grimace, play, served
+from scripted import grimace
+from support import bearer, eventually, play, served
 
 
 # aiosmtpd leaves its connections unclosed when it is stopped in the middle of them.
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.slow
 def test_1000_alarms_arrive_though_receivers_fail_and_the_server_is_killed(tmp_path):
     def raise_alarms(client, count):
         with client.socket("a") as socket:
@@ -64,7 +66,7 @@ def test_a_hanging_destination_holds_up_no_other(client):
 
 
 def test_one_that_keeps_failing_raises_an_alarm_that_clears_when_it_is_back(client, monkeypatch):
-    monkeypatch.setattr(courier, "FAILING_AFTER", 1)
+    monkeypatch.setattr(failing_destinations, "ALARM_AFTER_SECONDS", 1)
     with Webhooks() as failing, Webhooks() as well:
         failing.subscribe(client, name="nurse call").mood = "refuse"
         well.subscribe(client)
@@ -85,3 +87,28 @@ def test_of_two_servers_one_makes_each_escalation_and_delivery(shared_database, 
     steps = [(e["data"]["bed"], e["data"]["escalation"]) for e in hook.got if "esc" in e["type"]]
     assert sorted(steps) == [(str(bed), step) for bed in range(6) for step in (1, 2, 3)]
     assert len({each["id"] for each in hook.got}) == len(hook.got)
+
+
+def test_every_ward_that_relies_on_a_failing_destination_is_told(client, monkeypatch):
+    def told():
+        return sorted(
+            (a["ward"], a["bed"]) for a in client.alarms(kind="technical", state="raised")
+        )
+
+    monkeypatch.setattr(failing_destinations, "ALARM_AFTER_SECONDS", 0.5)
+    for bed, ward in (("e1", "east"), ("w1", "west"), ("w2", "west"), ("n1", "north")):
+        client.put(f"/v1/beds/{bed}", json={"ward": ward})
+    west = bearer(client.token("nurse", wards=["west"]))
+    with Webhooks() as failing, Hl7() as hl7:
+        failing.subscribe(client, wards=["east", "west"]).mood = "refuse"
+        hl7.subscribe(client, kinds=["technical"])
+        client.raise_alarm("e2", ward="east")
+        assert eventually(told) == [("east", "e2"), ("west", "w1")]
+        (shown,) = client.get("/v1/alarms?bed=w1", headers=west).json()["items"]
+        assert (shown["cause"], shown["stay"]) == ("delivery_failing", None)
+        assert "None" not in eventually(lambda: hl7.got)[0]
+        client.make("/v1/beds/e2/discharge")
+        assert len(told()) == 2
+        client.delete(f"/v1/destinations/{failing.id}").raise_for_status()
+        assert told() == []
+    client.delete("/v1/beds/w1").raise_for_status()

@@ -13,7 +13,8 @@ import pytest
 from websockets.sync.client import connect
 
 from receivers import events
-from support import ADMIN, ROOT, bearer, eventually, free_port, grimace, play, process, tool
+from scripted import grimace
+from support import ADMIN, ROOT, bearer, eventually, free_port, play, process, tool
 
 
 def compose(**variables):

@@ -3,11 +3,11 @@ import re
 import sys
 from contextlib import ExitStack
 
-from painwatch.demo.ward import CLIPS
+from painwatch.demo import CLIPS
 from support import ADMIN, ROOT, eventually, free_port, process
 
 
-def test_the_integration_examples_work_together(client, tmp_path):
+def test_the_integration_examples_work_together(client, real_models, tmp_path):
     text = (ROOT / "docs" / "integration.md").read_text(encoding="utf-8")
     ports = {":8000": f":{client.base_url.port}", "9000": str(free_port())}
     text = re.sub("|".join(ports), lambda found: ports[found[0]], text)

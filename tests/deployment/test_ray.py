@@ -9,8 +9,9 @@ import time
 import pytest
 
 from cluster import URLS, replicas, two_nodes
+from footage import calm, grimace
 from receivers import Webhooks, listening
-from support import ADMIN, ROOT, Client, calm, eventually, grimace, missing, streaming, tool
+from support import ADMIN, ROOT, Client, eventually, missing, streaming, tool
 
 
 @pytest.mark.slow
@@ -42,7 +43,7 @@ def test_two_ray_nodes_serve_a_ward_and_replace_a_killed_replica(request):
     ):
         eventually(lambda: len({replica.ppid() for replica in replicas()}) == 2, 120)
         hook.subscribe(one, kinds=["pain"])
-        one.raise_alarm("a")
+        one.raise_alarm("a", grimace)
         two.put("/v1/beds/b", json={})
         with streaming("b", lambda: showing[0](), *URLS) as answers:
             eventually(lambda: one.get("/v1/beds/b").json()["level"] == "none")

@@ -1,11 +1,12 @@
 """`painwatch`, with the fault that is named first switched on and off by SIGUSR1."""
 
+import runpy
 import signal
 import sys
 import time
+from pathlib import Path
 
 from painmodels.sessions import Sessions
-from painwatch.cli.main import app
 
 fault, on = sys.argv.pop(1), []
 signal.signal(signal.SIGUSR1, lambda *_: on.pop() if on else on.append(fault))
@@ -22,4 +23,4 @@ def run(*arguments):
 
 Sessions._run = run
 time.time = lambda: true_time() + 7200 * ("jump" in on)
-app()
+runpy.run_path(str(Path(__file__).parents[1] / "scripted.py"), run_name="__main__")

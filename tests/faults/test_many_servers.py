@@ -1,6 +1,7 @@
 """Servers that share PostgreSQL, as real processes."""
 
 import random
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -9,11 +10,13 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from receivers import Webhooks, listening
-from support import calm, eventually, free_port, grimace, play, served, streaming
+from scripted import calm, grimace
+from support import eventually, free_port, play, served, streaming
 
 pytestmark = pytest.mark.usefixtures("shared_database")
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_and_double_no_alarm(tmp_path):
     def start(index):
         return stack.enter_context(served(tmp_path / str(index), ports[index]))
@@ -55,9 +58,11 @@ def test_twenty_kills_lose_and_double_no_alarm(tmp_path):
     print(f"{len(uids)} alarms; scored again after at most {max(waits):.1f} s")
     assert sorted(announced()) == uids == sorted({a["uid"] for a in hook.raised() if a["level"]})
     assert {alarm["uid"] for *_, alarm in heard if alarm["level"]} == set(uids)
-    assert [alarm["bed"] for alarm in stored].count("held") == 1 and len(stored) > 5
+    repeats = {alarm["bed"]: alarm["repeats"] for alarm in stored}
+    assert (len(stored), repeats["held"], repeats["fits"] > 4) == (2, 0, True)
 
 
+@pytest.mark.slow
 def test_a_survivor_answers_for_a_dead_servers_bed_and_raises_its_alarm(tmp_path):
     with served(tmp_path / "1") as (doomed, one), served(tmp_path / "2") as (_, two):
         one.put("/v1/beds/a", json={})
@@ -87,3 +92,23 @@ def test_a_listener_that_changes_server_gets_every_event_in_order(tmp_path):
         list(pool.map(raise_alarms, range(4)))
         eventually(lambda: sum(id is not None for id, *_ in heard) >= 400, 60)
     assert [int(id) for id, *_ in heard if id][:400] == list(range(1, 401))
+
+
+@pytest.mark.slow
+def test_a_server_that_is_stopped_and_returns_leaves_the_new_owners_alarms_alone(tmp_path):
+    with served(tmp_path / "1") as (first, one), served(tmp_path / "2") as (_, two):
+        one.put("/v1/beds/a", json={})
+        with listening(two.url) as heard:
+            with streaming("a", grimace, one.url):
+                eventually(two.alarms)
+            first.send_signal(signal.SIGSTOP)
+            with streaming("a", grimace, two.url):
+                time.sleep(22)
+                first.send_signal(signal.SIGCONT)
+                time.sleep(3)
+                assert {(alarm["cause"], alarm["ended_at"]) for *_, alarm in heard} == {
+                    ("pain", None)
+                }
+        eventually(lambda: len(one.alarms()) == 2 and one.alarms()[1]["ended_at"])
+        lost, pain = one.alarms()
+        assert (lost["cause"], pain["end_reason"]) == ("camera_lost", "sight_lost")

@@ -14,7 +14,8 @@ from websockets.exceptions import ConnectionClosed
 
 from painwatch.times import now
 from receivers import Webhooks, listening
-from support import ask, calm, eventually, grimace, jpeg, play, served, streaming
+from scripted import calm, grimace
+from support import ask, eventually, jpeg, play, served, streaming
 
 
 def faulty(fault):
@@ -27,6 +28,10 @@ def pain(alarms):
 
 def announced(heard):
     return [alarm for _, kind, alarm in heard if kind == "alarm.raised"]
+
+
+def of_bed_a(heard, repeats):
+    return [a for *_, a in heard if (a["bed"], a["repeats"]) == ("a", repeats)]
 
 
 @contextmanager
@@ -49,24 +54,33 @@ def full(request, server):
     limit(psutil.RLIMIT_FSIZE, before)
 
 
-@pytest.mark.parametrize(("kind", "outage"), [("shared_database", stopped), ("sqlite", full)])
+@pytest.mark.parametrize(
+    ("kind", "outage"),
+    [pytest.param("shared_database", stopped, marks=pytest.mark.slow), ("sqlite", full)],
+)
 def test_without_its_database_it_alarms_at_once_and_stores_later(request, tmp_path, kind, outage):
     request.getfixturevalue(kind)
     with served(tmp_path) as (server, client), Webhooks() as hook, listening(client.url) as heard:
         hook.subscribe(client)
         client.raise_alarm("before")
-        client.put("/v1/beds/a", json={"quiet_seconds": 1})
+        for bed in "abc":
+            client.put(f"/v1/beds/{bed}", json={"quiet_seconds": 1})
+            client.make(f"/v1/beds/{bed}/admit")
         showing = [calm]
         with streaming("a", lambda: showing[0](), client.url) as answers:
             eventually(lambda: answers and announced(heard))
             with outage(request, server) as seconds:
                 end = time.monotonic() + seconds
                 eventually(lambda: client.get("/readyz").status_code == 503)
-                for count in (2, 3, 4):
+                for bed in "bc":
+                    with client.socket(bed) as socket:
+                        play(socket, grimace, 1)
+                for repeats in (0, 1, 2):
                     showing[0] = grimace
-                    eventually(lambda count=count: len(pain(announced(heard))) == count)
+                    eventually(lambda n=repeats: any(of_bed_a(heard, n)))
                     showing[0] = calm
-                    time.sleep(max(2, (end - time.monotonic()) / (5 - count)))
+                    time.sleep(max(2, (end - time.monotonic()) / (3 - repeats)))
+                eventually(lambda: any(each["data"]["repeats"] == 2 for each in hook.got))
                 unstored = [alarm for alarm in announced(heard) if not alarm["stored"]]
                 assert len(pain(unstored)) == 3 and {alarm["id"] for alarm in unstored} == {None}
                 eventually(lambda: len(pain(hook.raised())) == 4)
@@ -74,11 +88,13 @@ def test_without_its_database_it_alarms_at_once_and_stores_later(request, tmp_pa
             eventually(lambda: client.get("/readyz").status_code == 200)
             eventually(lambda: len(client.alarms(kind="pain")) == 4)
         assert pain(client.alarms()) == pain(announced(heard)) == pain(hook.raised())
+        assert client.alarms(bed="a", kind="pain")[0]["repeats"] == 2
         assert {answer["type"] for _, answer in answers} == {"reading"}
         assert len(client.items("/v1/beds/a/readings")) >= seconds - 2
 
 
 @pytest.mark.parametrize("fault", ["throw", "hang"])
+@pytest.mark.slow
 def test_failing_inference_is_a_technical_alarm_and_passes(tmp_path, fault):
     with served(tmp_path, line=faulty(fault)) as (server, client), Webhooks() as hook:
         hook.subscribe(client)

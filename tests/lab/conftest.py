@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from footage import still
 from painlab.data.shards import Tile, write_shard
 from painlab.synth.expressions import units
 from painlab.synth.trees import write_tree
-from support import still
 
 
 def _take(person):

@@ -8,17 +8,15 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from footage import grimace
 from painlab.datasets import readers, unbc
 from painlab.experiments import painnet, safepa
 from painlab.experiments.choices import Choices
 from painlab.experiments.study import Study
-from painmodels.batching import run_alone
 from painmodels.bundle import Bundle, Network
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
 from painwatch.cli.main import app
-from painwatch.monitor.bed import BedMonitor
-from support import grimace
+from painwatch.monitor.offline import OfflineBed
 
 TINY = "backbone=test_resnet pretrained=false epochs=1 autoencoder_epochs=1 frames=40 folds=2"
 
@@ -149,9 +147,9 @@ def test_a_folder_becomes_a_bundle_that_serves(tree, tmp_path, kind, more, chang
     manifest = bundle.manifest
     assert {n for n in Network if manifest.sha256[n] != shipped.sha256[n]} == trained
     assert (manifest.input == "whole_frame", manifest.results) == (kind == "unbc", [])
-    sessions, monitor = Sessions(bundle, "cpu"), BedMonitor(manifest)
+    bed = OfflineBed(Sessions(bundle, "cpu"))
     for n in range(25):
-        reading = run_alone(sessions.run, monitor.look(grimace(), stamp_at(n, n / 10))).reading
+        reading, _ = bed.see(grimace(), n / 10)
     assert reading.level and 0 <= reading.vas <= 10
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from footage import calm, grimace
 from painlab.training.export import networks
 from painlab.training.graphs import load_weights
 from painmodels.bundle import Bundle, Network
 from painmodels.crop import Box, crop
-from support import calm, grimace
 
 
 def inputs(network, count, rng):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 
+from footage import calm, still
 from painlab.data.shards import Shards
 from painlab.synth import build, photos, rig, studio
 from painlab.training.export import networks
@@ -17,7 +18,7 @@ from painmodels.batching import run_alone
 from painmodels.bundle import DEFAULT_BUNDLE, Bundle, Network
 from painmodels.faces import find_faces
 from painmodels.sessions import Sessions
-from support import calm, jpeg, missing, run, still
+from support import jpeg, missing, run
 
 
 def landmarks_of(sessions, picture):

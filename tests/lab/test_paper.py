@@ -7,6 +7,8 @@ import onnxruntime
 import pytest
 from huggingface_hub import hf_hub_download
 
+from footage import grimace
+from launch import PAINWATCH
 from painlab.evaluation.photos import labelled_faces
 from painlab.nets.backbones import PAPER
 from painlab.training.paper import PART, some_heads
@@ -33,8 +35,8 @@ def test_it_is_served_and_tells_pain_in_faces_that_nobody_here_made(bundle, tmp_
     assert PART.stat().st_size <= 10_000_000
     results = labelled_faces(Sessions(bundle, "cpu"), shared("faces"))
     assert next(each.value for each in results if each.measure == "AUC") >= 0.95
-    with served(tmp_path, bundle=bundle.folder) as (_, client):
-        assert client.raise_alarm("a")["bundle"].startswith("paper-")
+    with served(tmp_path, line=PAINWATCH, bundle=bundle.folder) as (_, client):
+        assert client.raise_alarm("a", grimace)["bundle"].startswith("paper-")
         assert client.get("/v1/bundle").json()["results"]
 
 

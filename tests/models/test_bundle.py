@@ -11,13 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from footage import calm, grimace
 from painmodels import sessions as module
-from painmodels.batching import run_alone
 from painmodels.bundle import DEFAULT_BUNDLE, Bundle, BundleError, DeviceError, Network
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
-from painwatch.monitor.bed import BedMonitor
-from support import ROOT, calm, grimace
+from painwatch.monitor.offline import OfflineBed
+from support import ROOT
 
 FILES = ["manifest.json", *(network.file for network in Network)]
 
@@ -49,9 +48,9 @@ def test_any_manifest_or_graph_is_refused_clearly_or_serves(tmp_path):
         except BundleError as error:
             assert str(folder) in str(error)
         else:
-            monitor = BedMonitor(loaded.manifest)
+            bed = OfflineBed(loaded)
             for step in range(12):
-                run_alone(loaded.run, monitor.look(calm(), stamp_at(step, step / 5)))
+                bed.see(calm(), step / 5)
 
     @given(st.sampled_from(fields), values)
     def any_field(name, value):
@@ -117,7 +116,7 @@ def test_padding_to_the_gpus_batch_sizes_changes_no_output(sessions, monkeypatch
 def test_serving_loads_no_torch_and_no_telemetry(tmp_path):
     code = (
         "import sys, painwatch.cli.main, painwatch.api.server, painwatch.demo.ward;"
-        "from painwatch.service import Service, Settings; Service(Settings());"
+        "from painwatch.api.service import Service, Settings; Service(Settings());"
         "print({'torch', 'scipy', 'onnx'} & set(sys.modules))"
     )
     (home := tmp_path / "home").mkdir()

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from footage import still
 from painmodels.images import MAX_BYTES, BadImageError, decode
-from support import still
 
 PLAIN = still("resting", 0)[:, :240]
 

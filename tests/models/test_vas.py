@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from painlab.data.centring import CentredSegments
 from painmodels.bundle import Window
-from painmodels.vas import Segments
 
 
 def segments_of(times, units, score):
-    segments = Segments(Window(resting_units=[0.1] * 20))
+    segments = CentredSegments(Window(resting_units=[0.1] * 20))
     return np.array([s for at in times for s in segments.add(at, np.full(20, units(at)), score)])
 
 

@@ -1,12 +1,17 @@
+from datetime import timedelta
+
 import pytest
 
-from painwatch.store import beds, stays
+from painwatch.core.actions import Admit
+from painwatch.store import care
+from painwatch.store.credentials import ADMIN
+from painwatch.times import now
 
 
 @pytest.fixture
-def stay(database):
+def bed(database):
+    """Its patient was admitted two hours ago, on the minute."""
+    admitted = now().replace(second=0, microsecond=0) - timedelta(hours=2)
     with database.write() as connection:
-        bed = beds.save(connection, beds.Bed(name="a", ward="east"))
-        begun = stays.begin(connection, "a", "east", "P-1")
-        beds.save(connection, bed.but(stay=begun))
-    return begun
+        care.configure(connection, ADMIN, "a", admitted, {"ward": "east"})
+        return care.act(connection, ADMIN, "a", None, Admit(admitted, "P-1"), {})

@@ -17,8 +17,9 @@ from sqlalchemy import MetaData, create_engine
 from painwatch.settings import Settings
 from painwatch.store.database import Database, DatabaseError
 from painwatch.store.tables import metadata
-from receivers import events
-from support import ROOT, bearer, eventually, run, served
+from receivers import Webhooks, events
+from scripted import grimace
+from support import ROOT, bearer, eventually, play, run, served
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -58,7 +59,7 @@ def as_postgres(file, url, revision):
         command.upgrade(config, revision)
         for table in old.sorted_tables:
             writing.execute(table.insert(), reading.execute(table.select()).mappings().all())
-        for name in ("alarms", "events"):
+        for name in {"alarms", "events", "stays", "audit", "destinations"} & set(old.tables):
             writing.exec_driver_sql(f"SELECT setval('{name}_id_seq', max(id)) FROM {name}")
     source.dispose(), target.dispose()
 
@@ -84,6 +85,48 @@ def test_what_the_first_release_stored_opens_whole(any_database, tmp_path):
         assert b["resting_face"]["declared_by"] == "admin"
         assert client.get("/v1/me", headers=bearer(then["token"])).json()["wards"] == ["east"]
         assert client.raise_alarm("c")["id"] > max(pictures)
+
+
+def test_what_the_second_release_stored_opens_whole(any_database, tmp_path):
+    then = json.loads((RELEASED / "0002.json").read_text(encoding="utf-8"))
+    # These follow the clock, under any release.
+    moving = {"escalation", "escalates_at", "listening", "pause", "attempts", "error"}
+    with Webhooks() as hook, closing(sqlite3.connect(tmp_path / "painwatch.db")) as old:
+        hook.mood = "refuse"
+        old.executescript((RELEASED / "0002.sql").read_text(encoding="utf-8"))
+        with old:
+            old.execute("UPDATE destinations SET url = ?", [f"http://127.0.0.1:{hook.port}"])
+            old.execute("UPDATE beds SET pause = replace(pause, '2027', '2127')")
+        pictures = dict(old.execute("SELECT * FROM pictures"))
+        (hook.secret,) = old.execute("SELECT secret FROM destinations").fetchone()
+        if any_database.database_url:
+            url = any_database.database_url.get_secret_value()
+            as_postgres(tmp_path / "painwatch.db", url, "0002")
+
+        with served(tmp_path) as (_, client):
+            for path, items in then["answers"].items():
+                for new, item in zip(client.items(path)[: len(items)], items, strict=True):
+                    kept = {name: item[name] for name in item.keys() - moving}
+                    if kept.get("resting_face"):
+                        kept["resting_face"] |= {"applies": bundle(client) == "compact-cb68833c"}
+                    assert {name: new[name] for name in kept} == kept, path
+            assert {id: client.get(f"/v1/alarms/{id}/frame").content for id in pictures} == pictures
+            assert client.get("/v1/me", headers=bearer(then["token"])).json()["wards"] == ["east"]
+            hook.mood = "accept"
+            eventually(lambda: 7 in {each["data"]["id"] for each in hook.got})
+
+            (found,) = client.items("/v1/beds/assessed/assessments")
+            assert (found["by"], found["score"]) == ("Ana Núñez or Ben", 6)
+            assert len(client.items("/v1/alarms/7/episodes")) == 1
+            with client.socket("twice") as socket:
+                play(socket, grimace, 1)
+            eventually(lambda: [a["repeats"] for a in client.alarms(bed="twice")] == [1, 0])
+            assert client.delete("/v1/beds/paused/pause").json()["status"] == "no_camera"
+            client.delete("/v1/beds/erased").raise_for_status()
+
+
+def bundle(client):
+    return client.get("/readyz").json()["bundle"]
 
 
 def test_a_running_server_is_backed_up_and_moved_to_postgres(any_database, postgres, tmp_path):

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from painmodels.arrays import Array, Image
-from painmodels.batching import run_alone
 from painmodels.labels import ACTION_UNITS
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
-from painwatch.monitor.bed import BedMonitor
+from painwatch.monitor.offline import OfflineBed
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,9 @@ def look_at(sessions: Sessions, pictures: Iterable[Image]) -> Looks:
     """Each picture stands alone: the face is found from a cold start."""
     rows = []
     for picture in pictures:
-        seen = run_alone(sessions.run, BedMonitor(sessions.manifest).look(picture, stamp_at(0, 0)))
-        if seen.face and seen.reading.level:
-            rows.append(
-                (seen.reading.level.rank, seen.reading.score, seen.face.box.side, *seen.face.units)
-            )
+        reading, seen = OfflineBed(sessions).see(picture, 0)
+        if reading.level and seen.box and seen.units is not None:
+            rows.append((reading.level.rank, reading.score, seen.box.side, *seen.units))
         else:
             rows.append((-1, 0.0, *[np.nan] * (1 + len(ACTION_UNITS))))
     table = np.array(rows).reshape(-1, 3 + len(ACTION_UNITS))

@@ -12,13 +12,10 @@ from painlab.data.shards import TILE, Shards
 from painlab.evaluation.statistics import icc, rate, resampled, share
 from painlab.synth.expressions import pspi
 from painmodels.arrays import Array
-from painmodels.batching import run_alone
 from painmodels.bundle import Result
 from painmodels.crop import Box, crop
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
-from painwatch.core.changes import Raised
-from painwatch.monitor.bed import BedMonitor
+from painwatch.monitor.offline import OfflineBed
 
 _DATA = "Rendered sequences"
 _SECONDS = 8.0
@@ -46,18 +43,18 @@ class _Ward:
         shown, pain = play(take, times, rng, grimaces)
         pictures = [self._shards[row].picture for row in take.rows]
         watched = _Watched(pain, self._shards.rows["level"][take.rows][shown])
-        monitor = BedMonitor(self._sessions.manifest)
-        for number, (at, key) in enumerate(zip(times.tolist(), shown, strict=True)):
+        bed = OfflineBed(self._sessions)
+        watched.alarms = bed.episodes
+        for at, key in zip(times.tolist(), shown, strict=True):
             x, y, tilt = np.sin(at / np.array([1.3, 2.1, 3.7]) + seed) * (6, 5, 0.2)
             picture = noisy(
                 crop(pictures[key], Box(TILE / 2 + x, TILE / 2 + y, TILE, tilt), TILE), rng, 3
             )
-            seen = run_alone(self._sessions.run, monitor.look(picture, stamp_at(number, at)))
-            watched.alarms += [at for change in monitor.judge(seen) if type(change) is Raised]
-            if seen.face:
-                watched.peak_pspi = max(watched.peak_pspi, float(pspi(seen.face.units)))
-            if seen.reading.vas is not None:
-                watched.vas = seen.reading.vas
+            reading, seen = bed.see(picture, at)
+            if seen.units is not None:
+                watched.peak_pspi = max(watched.peak_pspi, float(pspi(seen.units)))
+            if reading.vas is not None:
+                watched.vas = reading.vas
         return watched
 
 

@@ -12,15 +12,13 @@ from rich.progress import track
 from painlab.datasets.records import Dataset, Recording
 from painlab.training.loop import console
 from painmodels.arrays import Array, Image
-from painmodels.batching import run_alone
 from painmodels.bundle import FRAME_SIZE, Bundle, Input
 from painmodels.crop import squeezed
 from painmodels.images import BadImageError
 from painmodels.labels import ACTION_UNITS
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
 from painwatch.camera.video import VideoError
-from painwatch.monitor.bed import BedMonitor
+from painwatch.monitor.offline import OfflineBed
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS recordings (key TEXT PRIMARY KEY, frames BLOB);
@@ -82,22 +80,23 @@ class Frames:
             name = str(file.relative_to(self.data.folder))
             self._cache.execute("INSERT INTO problems VALUES (?, ?, ?)", [key, name, str(why)])
 
-        monitor, kept_at = BedMonitor(self._sessions.manifest), -np.inf
+        bed = OfflineBed(self._sessions)
+        kept_at = -np.inf
         try:
             for number, (at, picture) in enumerate(recording.pictures()):
                 if isinstance(picture, Exception):
                     problem(recording.files[number], picture)
                     continue
-                seen = run_alone(self._sessions.run, monitor.look(picture, stamp_at(number, at)))
-                id, face = None, seen.face
+                reading, seen = bed.see(picture, at)
+                id = None
                 # A video's frames share one label, and neighbours teach nothing new.
                 if not recording.is_video or at - kept_at >= _PICTURE_EVERY:
                     kept_at, jpegs = at, [_jpeg(squeezed(picture, FRAME_SIZE)), None]
-                    jpegs[1] = _jpeg(face.crop) if face else None
+                    jpegs[1] = None if seen.head is None else _jpeg(seen.head)
                     insert = "INSERT INTO pictures VALUES (NULL, ?, ?)"
                     id = self._cache.execute(insert, jpegs).lastrowid
-                units = face.units if face else np.full(len(ACTION_UNITS), np.nan)
-                yield number, at, id or 0, seen.reading.score or 0, units
+                units = np.full(len(ACTION_UNITS), np.nan) if seen.units is None else seen.units
+                yield number, at, id or 0, reading.score or 0, units
         except (VideoError, BadImageError) as error:
             problem(recording.files[0], error)
 

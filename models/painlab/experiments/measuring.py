@@ -12,13 +12,11 @@ from painlab.experiments import painnet, safepa, splits
 from painlab.experiments.published import FIGURES
 from painlab.experiments.study import Study
 from painlab.training.loop import console
-from painmodels.batching import run_alone
 from painmodels.images import BadImageError
 from painmodels.sessions import Sessions
-from painwatch.analysis import stamp_at
 from painwatch.camera.video import VideoError
 from painwatch.core.reading import Reading
-from painwatch.monitor.bed import BedMonitor
+from painwatch.monitor.offline import OfflineBed
 
 _SAFEPA_CHOICES = {
     "protocol",
@@ -94,14 +92,14 @@ def _ablations(study: Study, report: Report) -> None:
 
 
 def _watched(study: Study, sessions: Sessions, recording: Recording) -> dict[int, Reading]:
-    monitor, readings = BedMonitor(sessions.manifest), {}
+    bed = OfflineBed(sessions)
+    readings = {}
     try:
         for number, (at, picture) in enumerate(recording.pictures()):
             if isinstance(picture, Exception):
                 study.data.leave_out(recording.files[number], picture)
             else:
-                look = monitor.look(picture, stamp_at(number, at))
-                readings[number] = run_alone(sessions.run, look).reading
+                readings[number], _ = bed.see(picture, at)
     except (VideoError, BadImageError) as error:
         study.data.leave_out(recording.files[0], error)
     return readings

@@ -7,7 +7,7 @@ LABELS = (
 )
 TRAINED_ON = [
     "Faces rendered with known action units from portraits of adults; no patients",
-    "The same portraits untouched, taken as not in pain but for 88 model-labelled grimaces",
+    "The same portraits untouched, taken as not in pain but for 175 model-labelled grimaces",
     "For VAS, simulated episodes of rendered faces; no self-report",
 ]
 LICENCES = [

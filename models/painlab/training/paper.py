@@ -15,14 +15,14 @@ from painlab.training.export import graph_of, write_bundle
 from painlab.training.tuning import tuned_copies
 from painmodels.arrays import Array
 from painmodels.batching import run_alone
-from painmodels.bundle import DEFAULT_BUNDLE, Bundle, Manifest, Network, Result
+from painmodels.bundle import Bundle, Manifest, Network, Result
 from painmodels.crop import crop
 from painmodels.faces import find_faces
 from painmodels.sessions import Sessions
 from painwatch.camera.video import Video
-from painwatch.demo.ward import CLIPS
+from painwatch.demo import CLIPS
 
-PART = DEFAULT_BUNDLE.with_name("paper") / "paper.safetensors"
+PART = Path(__file__).parents[1] / "paper" / "paper.safetensors"
 
 
 def some_heads(bundle: Bundle, seed: int = 0) -> Array:

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from rich.progress import track
 
 from painlab.data.camera import film, noisy
+from painlab.data.centring import CentredSegments
 from painlab.data.episodes import Take, bout, frame_times, play, takes
 from painlab.data.heads import shaken
 from painlab.data.shards import Shards
@@ -17,7 +18,6 @@ from painlab.training.painnet import Videos
 from painmodels.arrays import Array
 from painmodels.bundle import Window
 from painmodels.crop import Box, crop
-from painmodels.vas import Segments
 
 _LOOKS = 2
 
@@ -57,7 +57,7 @@ def simulate(seen: list[Seen], window: Window, count: int, rng: Generator) -> Vi
     length = window.steps / window.rate
     videos, peaks = [], []
     for index in range(count):
-        person, segments = seen[index % len(seen)], Segments(window)
+        person, segments = seen[index % len(seen)], CentredSegments(window)
         kept = min(int(rng.integers(window.least_segments, 2 * window.segments)), window.segments)
         if kept == window.segments and rng.random() < 0.6:
             # The monitor has been watching for a while, and has learned what it can of this face.
@@ -71,7 +71,12 @@ def simulate(seen: list[Seen], window: Window, count: int, rng: Generator) -> Vi
 
 
 def _watch(
-    person: Seen, segments: Segments, times: Array, rng: Generator, vas: float, seconds: float = 0
+    person: Seen,
+    segments: CentredSegments,
+    times: Array,
+    rng: Generator,
+    vas: float,
+    seconds: float = 0,
 ) -> tuple[list[Array], Array]:
     grimaces = bout(rng, seconds, vas) if vas else []
     shown, pain = play(person.take, times - times[0], rng, grimaces)

@@ -1,4 +1,4 @@
-"""The FastAPI application."""
+"""The FastAPI application: its routes, its middleware and the ward page."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -8,47 +8,44 @@ from typing import Any
 
 import cv2
 from fastapi import FastAPI
-from fastapi.exceptions import RequestValidationError
-from fastapi.requests import HTTPConnection
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from pydantic import BaseModel
-from sqlalchemy.exc import OperationalError, TimeoutError
-from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from painwatch.api import alarms, beds, care, destinations, events, history, probes, staff, stream
+from painwatch.api import (
+    alarms,
+    assessments,
+    beds,
+    care,
+    destinations,
+    events,
+    history,
+    probes,
+    refusals,
+    staff,
+    stays,
+    stream,
+)
 from painwatch.api.conditional import Conditional
 from painwatch.api.fhir import routes as fhir
-from painwatch.api.fhir.resources import outcome
-from painwatch.monitor.ward import NoSuchBedError
-from painwatch.service import Service
+from painwatch.api.service import Service
 
 MOST_BODY_BYTES = 64 * 1024
 _WEB = Path(__file__).parents[1] / "web"
+# Browsers must ask again each time, or an upgrade would leave a ward with half an old page.
 _PAGE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"
     ),
     "Cache-Control": "no-cache",
 }
-_REFUSALS = {
-    400: "The request cannot be read",
-    401: "No valid token",
-    403: "Not for this role or ward",
-    404: "Not there, or in another ward",
-    409: "Not possible as things stand",
-    503: "The database is not available",
-}
+_UNCHANGED: refusals.Responses = {304: {"description": "As `If-None-Match` has it"}}
+_ROUTES = (stream, beds, care, assessments, history, stays, alarms, events, destinations, staff)
 
 
-class Refusal(BaseModel):
-    detail: str
-
-
-class _Files(StaticFiles):
-    """Browsers must ask again each time, or an upgrade would leave a ward with half an old page."""
+class _PageFiles(StaticFiles):
+    """Serves the ward page's files with its headers."""
 
     def file_response(self, *arguments: Any, **options: Any) -> Any:
         response = super().file_response(*arguments, **options)
@@ -57,11 +54,13 @@ class _Files(StaticFiles):
 
 
 def create_app(make_service: Callable[[], Service]) -> FastAPI:
+    """Returns the application. `make_service` is called when it starts."""
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        cv2.setNumThreads(1)  # The engine's threads are the whole budget.
-        app.state.service = service = make_service()
-        async with service.running():
+        cv2.setNumThreads(1)  # The workers' threads are the whole budget.
+        app.state.service = make_service()
+        async with app.state.service.running():
             yield
 
     app = FastAPIOffline(
@@ -73,57 +72,15 @@ def create_app(make_service: Callable[[], Service]) -> FastAPI:
     )
     app.add_middleware(Conditional)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BODY_BYTES)
-    refusals: dict[int | str, dict[str, Any]] = {
-        status: {"description": why, "model": Refusal} for status, why in _REFUSALS.items()
-    }
-    unchanged: dict[int | str, dict[str, Any]] = {304: {"description": "As `If-None-Match` has it"}}
-    for module in (stream, beds, care, history, alarms, events, destinations, staff):
-        app.include_router(module.router, responses=refusals | unchanged)
-    app.include_router(probes.router, responses={s: refusals[s] for s in (401, 403)} | unchanged)
-    outcomes: dict[int | str, dict[str, Any]] = {
-        status: {"description": "An OperationOutcome", "model": dict[str, Any]}
-        for status in (*_REFUSALS, 422)
-    }
-    app.include_router(fhir.router, responses=outcomes | unchanged)
-    app.mount("/web", _Files(directory=_WEB))
+    refusals.handle(app)
+    for module in _ROUTES:
+        app.include_router(module.router, responses=refusals.described() | _UNCHANGED)
+    app.include_router(probes.router, responses=refusals.described(401, 403) | _UNCHANGED)
+    app.include_router(fhir.router, responses=refusals.described_for_fhir() | _UNCHANGED)
+    app.mount("/web", _PageFiles(directory=_WEB))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS)
 
-    for kind in (
-        HTTPException,
-        RequestValidationError,
-        NoSuchBedError,
-        OperationalError,
-        TimeoutError,
-    ):
-        app.add_exception_handler(kind, _refuse)
     return app
-
-
-def _methods(request: HTTPConnection) -> str:
-    """Starlette names only those of the first route with this path."""
-    path = getattr(request.scope.get("route"), "path", "")
-    return ", ".join(request.app.openapi()["paths"].get(path, ())).upper()
-
-
-async def _refuse(request: HTTPConnection, error: Exception) -> JSONResponse:
-    detail: object
-    headers = None
-    if isinstance(error, HTTPException):
-        status, detail, headers = error.status_code, error.detail, error.headers
-        if status == 405 and (allowed := _methods(request)):
-            headers = {"Allow": allowed}
-    elif isinstance(error, RequestValidationError):
-        # FastAPI's own answer repeats the input, and fails on any that JSON cannot hold.
-        status = 422
-        detail = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
-    elif isinstance(error, NoSuchBedError):
-        status, detail = 404, str(error)
-    else:
-        status, detail = 503, "the database is not available"
-    if request.scope["path"].removeprefix(request.scope["root_path"]).startswith("/fhir"):
-        status = 400 if status == 422 else status
-        return fhir.FhirResponse(outcome(status, str(detail)), status, headers)
-    return JSONResponse({"detail": detail}, status, headers)

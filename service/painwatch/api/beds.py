@@ -1,125 +1,137 @@
 """Beds: their settings, and their state now."""
 
-from datetime import datetime
+from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, Depends
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection
 
+from painwatch.api import parts
 from painwatch.api.access import Admin, Reader
 from painwatch.api.pages import Page
-from painwatch.core.reading import Status
-from painwatch.monitor.live import LiveBed, View
-from painwatch.monitor.options import BedOptions
-from painwatch.monitor.ward import NoSuchBedError
-from painwatch.service import Service
-from painwatch.store import beds, episodes, stays
-from painwatch.store.beds import Bed, Pause
-from painwatch.store.credentials import Name
-from painwatch.store.stays import Stay
-from painwatch.store.tables import alarms as alarms_table
-from painwatch.store.tables import beds as table
-from painwatch.store.tables import stays as stays_table
+from painwatch.core.bed import Bed, Pause, Stay
+from painwatch.core.fields import Name
+from painwatch.core.limits import BedOptions
+from painwatch.delivery.listeners import Listeners
+from painwatch.monitor.live import LiveBed
+from painwatch.monitor.ward import Ward
+from painwatch.store import care, retention
+from painwatch.store.ownership import View
 from painwatch.times import Time, now
 
 router = APIRouter(prefix="/v1/beds", tags=["beds"])
 
 
 class BedSettings(BedOptions):
+    """What an admin sets for a bed. It holds for every stay."""
+
     model_config = ConfigDict(strict=True)
 
     ward: Name | None = None
 
 
 class Declared(BaseModel):
+    """Who declared a resting face, and when."""
+
     declared_at: Time
     declared_by: str
+    applies: bool = Field(description="False if another bundle measured it: declare it again")
 
 
 class BedState(BedOptions, View):
+    """A bed's own settings, its stay, and what is seen in it now."""
+
     bed: str
     ward: str | None
     stay: Stay | None = Field(description="The latest, even when it is over")
+    stay_limits: dict[str, Any] = Field(description="They stand in for the bed's during this stay")
+    less_sensitive: list[str] = Field(description="The limits in force that are laxer than default")
     pause: Pause | None
     resting_face: Declared | None = Field(description="Set while a nurse's declaration holds")
     listening: bool = Field(description="Whether anybody would get its pain alarm at once")
 
-    @classmethod
-    def of(cls, service: Service, live: LiveBed, time: datetime | None = None) -> "BedState":
-        bed, view = live.bed, service.ward.view(live)
-        paused = bed.occupied and bed.paused(time or now())
-        if paused or (bed.stay and not bed.occupied):
-            view = View(status=Status.PAUSED if paused else Status.DISCHARGED)
-        return cls(
+
+class _BedStates:
+    """Describes beds as this server knows them."""
+
+    def __init__(self, ward: Ward, listeners: Listeners) -> None:
+        self._ward = ward
+        self._listeners = listeners
+
+    def of(self, live: LiveBed) -> BedState:
+        """Returns a bed's state now."""
+        bed = live.bed
+        resting_face = None
+        if bed.resting:
+            applies = bed.resting.face.bundle == live.state.watcher.bundle
+            resting_face = Declared(**vars(bed.resting), applies=applies)
+        return BedState(
             **vars(bed.options),
-            **vars(view),
+            **vars(self._ward.view(live)),
             bed=bed.name,
             ward=bed.ward,
             stay=bed.stay,
-            pause=bed.pause if paused else None,
-            resting_face=bed.resting and Declared(**vars(bed.resting)),
-            listening=service.heard(bed),
+            stay_limits=bed.stay_limits,
+            less_sensitive=bed.less_sensitive,
+            pause=bed.pause if bed.pause and bed.is_paused(now()) else None,
+            resting_face=resting_face,
+            listening=self._listeners.would_hear(bed),
         )
+
+    def after_change(self, bed: Bed) -> BedState:
+        """Has this server act on a record that was just stored, and returns the bed's state."""
+        self._ward.load([bed])
+        return self.of(self._ward.beds[bed.name])
+
+
+async def _bed_states(ward: parts.Ward, listeners: parts.Listeners) -> _BedStates:
+    """FastAPI would build a class on a worker thread, and calls a coroutine on the loop."""
+    return _BedStates(ward, listeners)
+
+
+BedStates = Annotated[_BedStates, Depends(_bed_states)]
 
 
 @router.get("")
-async def list_beds(caller: Reader, ward: Name | None = None) -> Page[BedState]:
+async def list_beds(
+    caller: Reader, known: parts.Ward, states: BedStates, ward: Name | None = None
+) -> Page[BedState]:
     """Every bed's state now. The level is null whenever the face is not being scored."""
-    service, time = caller.service, now()
-    return Page[BedState](
-        items=[
-            BedState.of(service, live, time)
-            for _, live in sorted(service.ward.beds.items())
-            if caller.credential.sees(live.bed.ward) and ward in (None, live.bed.ward)
-        ]
-    )
+    items = []
+    for _, live in sorted(known.beds.items()):
+        if caller.sees(live.bed.ward) and ward in (None, live.bed.ward):
+            items.append(states.of(live))
+    return Page[BedState](items=items)
 
 
 @router.get("/{bed}")
-async def get_bed(bed: Name, caller: Reader) -> BedState:
-    return BedState.of(caller.service, await caller.bed(bed))
+async def get_bed(
+    bed: Name, caller: Reader, coordinator: parts.Coordinator, states: BedStates
+) -> BedState:
+    """One bed's state now."""
+    return states.of(await coordinator.bed(caller, bed))
 
 
 @router.put("/{bed}")
-async def put_bed(bed: Name, settings: BedSettings, caller: Admin) -> BedState:
+async def put_bed(
+    bed: Name,
+    settings: BedSettings,
+    caller: Admin,
+    store: parts.Store,
+    known: parts.Ward,
+    states: BedStates,
+) -> BedState:
     """Creates a bed, or changes the fields given. Giving `region` picks the patient anew."""
-    given = {field: getattr(settings, field) for field in settings.model_fields_set}
-
-    def configure(connection: Connection, before: Bed) -> Bed:
-        if before.version and not caller.credential.sees(before.ward):
-            raise NoSuchBedError(bed)
-        if not caller.credential.sees(ward := given.get("ward", before.ward)):
-            raise HTTPException(403, "give the bed one of this token's wards")
-        options = before.options.model_copy(update={k: v for k, v in given.items() if k != "ward"})
-        stay = before.stay
-        if ward != before.ward and stay and before.occupied:
-            stay = stays.change(connection, stay, ward=ward)
-            episodes.move(connection, bed, ward)
-        changes = settings.model_dump(mode="json", exclude_unset=True)
-        caller.record(connection, "configure_bed", bed, ward, **changes)
-        return before.but(ward=ward, options=options, stay=stay)
-
-    live = await caller.service.ward.change(bed, configure, create=True)
+    given = {name: getattr(settings, name) for name in settings.model_fields_set}
+    state = states.after_change(await store.write(care.configure, caller, bed, now(), given))
     if "region" in given:
-        live.aim()
-    return BedState.of(caller.service, live)
+        known.beds[bed].aim()
+    return state
 
 
 @router.delete("/{bed}", status_code=204)
-async def delete_bed(bed: Name, caller: Admin) -> None:
-    """Only a bed with nothing recorded: discharge its patient and erase its stays first."""
-
-    def delete(connection: Connection) -> None:
-        if not (found := beds.named(connection, bed)) or not caller.credential.sees(found.ward):
-            raise NoSuchBedError(bed)
-        c = stays_table.c
-        used = c.discharged_at.is_(None) | (c.discharged_at != c.admitted_at)
-        alarmed = connection.scalar(alarms_table.select().where(alarms_table.c.bed == bed).limit(1))
-        if alarmed or stays.find(connection, c.bed == bed, used, limit=1):
-            raise HTTPException(409, "the bed has stays: erase them first")
-        connection.execute(stays_table.delete().where(c.bed == bed))
-        connection.execute(table.delete().where(table.c.name == bed))
-        caller.record(connection, "delete_bed", bed, found.ward)
-
-    await caller.service.store.write(delete)
-    await caller.service.ward.refresh()
+async def delete_bed(
+    bed: Name, caller: Admin, store: parts.Store, coordinator: parts.Coordinator
+) -> None:
+    """Deletes a bed with nothing recorded: discharge its patient and erase its stays first."""
+    await store.write(retention.delete_bed, caller, bed)
+    await coordinator.refresh()

@@ -1,121 +1,140 @@
-"""What a nurse does at a bed: admit, discharge, pause, and declare a resting face."""
+"""What a nurse does at a bed: admit, discharge, pause, adjust limits, declare a resting face.
 
-from datetime import timedelta
+Each request can say which `stay` it means, and gets 409 if another is in the bed by then.
+"""
+
+from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
-from sqlalchemy import Connection
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, ConfigDict, Field
 
-from painmodels.labels import Level
+from painwatch.api import parts
 from painwatch.api.access import Nurse
-from painwatch.api.beds import BedState
-from painwatch.monitor.levels import grade
-from painwatch.store import episodes, stays
-from painwatch.store.beds import Bed, Pause, Reason, Resting
-from painwatch.store.credentials import Name
+from painwatch.api.beds import BedState, BedStates
+from painwatch.api.pages import LARGEST, StayId
+from painwatch.core import actions
+from painwatch.core.bed import PauseReason
+from painwatch.core.fields import WHOLE_NUMBER, Name, Patient
+from painwatch.core.limits import Limits
+from painwatch.store import care
 from painwatch.times import now
 
 router = APIRouter(prefix="/v1/beds/{bed}", tags=["care"])
 
-Patient = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f\x7f]+$", max_length=128)]
 
+class AboutStay(BaseModel):
+    """A request's body can name its stay, as its query can."""
 
-class Admission(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+    stay: Annotated[int, Field(ge=0, le=LARGEST, strict=True), WHOLE_NUMBER] | None = None
+
+
+class Admission(AboutStay):
+    """Who is admitted."""
 
     patient: Patient | None = Field(None, description="An opaque reference; never a name")
 
 
-class Pausing(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Pausing(AboutStay):
+    """Why a bed is paused, and for how long."""
 
-    reason: Reason = "care"
+    reason: PauseReason = "care"
     minutes: float = Field(15, gt=0, le=480, strict=True)
 
 
-def _discharged(connection: Connection, bed: Bed) -> Bed:
-    if not bed.stay or not bed.occupied:
-        return bed
-    stay = stays.change(connection, bed.stay, discharged_at=(time := now()))
-    episodes.stop_watching(connection, bed := bed.but(stay=stay, resting=None, pause=None), time)
-    return bed
+class StayLimits(Limits, AboutStay):
+    """The limits to change for this stay. Those that are left out stay as they are."""
+
+    model_config = ConfigDict(strict=True)
+
+
+@dataclass(frozen=True)
+class _Bedside:
+    """One nurse's request at one bed."""
+
+    bed: str
+    stay: int | None
+    nurse: Nurse
+    store: parts.Store
+    states: BedStates
+
+    async def do(
+        self, action: actions.Action, body: AboutStay | None = None, /, **detail: object
+    ) -> BedState:
+        """Carries out an action, with `detail` for the audit log, and returns the bed's state."""
+        stay = self.stay
+        if body and body.stay is not None:
+            stay = body.stay
+        bed = await self.store.write(care.act, self.nurse, self.bed, stay, action, detail)
+        return self.states.after_change(bed)
+
+
+async def _bedside(
+    bed: Name, nurse: Nurse, store: parts.Store, states: BedStates, stay: StayId = None
+) -> _Bedside:
+    return _Bedside(bed, stay, nurse, store, states)
+
+
+Bedside = Annotated[_Bedside, Depends(_bedside)]
 
 
 @router.post("/admit")
-async def admit(bed: Name, caller: Nurse, admission: Admission | None = None) -> BedState:
-    """Begins a stay, with a fresh baseline and no history. It ends an anonymous one."""
-    patient = admission.patient if admission else None
-
-    def begin(connection: Connection, before: Bed) -> Bed:
-        if before.stay and before.occupied and before.stay.patient:
-            if before.stay.patient == patient:
-                return before
-            raise HTTPException(409, "another patient is in this bed: discharge them first")
-        empty = _discharged(connection, before)
-        return empty.but(stay=stays.begin(connection, bed, empty.ward, patient), resting=None)
-
-    return BedState.of(caller.service, await caller.change_bed(bed, "admit", begin))
+async def admit(bedside: Bedside, body: Admission | None = None) -> BedState:
+    """Begins a stay with a fresh baseline. If an anonymous one is open, `patient` just names it."""
+    body = body or Admission()
+    return await bedside.do(actions.Admit(now(), body.patient), body)
 
 
 @router.post("/discharge")
-async def discharge(bed: Name, caller: Nurse) -> BedState:
+async def discharge(bedside: Bedside, body: AboutStay | None = None) -> BedState:
     """Ends the stay and closes its alarms. Frames are not analysed until the next admission."""
-    return BedState.of(caller.service, await caller.change_bed(bed, "discharge", _discharged))
+    return await bedside.do(actions.Discharge(now()), body)
 
 
 @router.post("/pause")
-async def pause(bed: Name, caller: Nurse, asked: Pausing | None = None) -> BedState:
-    """For a time, nothing is analysed, stored or raised. An unanswered alarm still needs one."""
-    asked, time = asked or Pausing(), now()
-    until = time + timedelta(minutes=asked.minutes)
-    pause = Pause(reason=asked.reason, until=until, by=caller.credential.name)
-
-    def begin(connection: Connection, before: Bed) -> Bed:
-        if before.stay and not before.occupied:
-            raise HTTPException(409, "no patient is in this bed")
-        stay = before.stay or stays.begin(connection, bed, before.ward, None)
-        episodes.stop_watching(connection, paused := before.but(pause=pause, stay=stay), time)
-        return paused
-
-    live = await caller.change_bed(bed, "pause", begin, **asked.model_dump())
-    return BedState.of(caller.service, live)
+async def pause(bedside: Bedside, body: Pausing | None = None) -> BedState:
+    """For a time, nothing is analysed or raised. An unanswered pain alarm still needs a nurse."""
+    body = body or Pausing()
+    action = actions.BeginPause(now(), bedside.nurse.name, body.reason, body.minutes)
+    return await bedside.do(action, body, reason=body.reason, minutes=body.minutes)
 
 
 @router.delete("/pause")
-async def resume(bed: Name, caller: Nurse) -> BedState:
-    live = await caller.change_bed(bed, "resume", lambda _, before: before.but(pause=None))
-    return BedState.of(caller.service, live)
+async def resume(bedside: Bedside) -> BedState:
+    """Ends a pause early."""
+    return await bedside.do(actions.Resume(now()))
+
+
+@router.put("/limits")
+async def adjust_limits(bedside: Bedside, body: StayLimits) -> BedState:
+    """Changes alarm limits for this stay alone. They end with it."""
+    limits = body.model_dump(exclude_unset=True, exclude={"stay"})
+    return await bedside.do(actions.AdjustLimits(now(), limits), body, **limits)
+
+
+@router.delete("/limits")
+async def reset_limits(bedside: Bedside) -> BedState:
+    """Goes back to the bed's own limits."""
+    return await bedside.do(actions.AdjustLimits(now(), None), reset=True)
 
 
 @router.post("/resting-face")
-async def declare_resting_face(bed: Name, caller: Nurse) -> BedState:
+async def declare_resting_face(
+    bedside: Bedside,
+    coordinator: parts.Coordinator,
+    known: parts.Ward,
+    body: AboutStay | None = None,
+) -> BedState:
     """Takes the face of the last three seconds as this patient's face without pain."""
-    live = await caller.bed(bed)
-    if not (face := caller.service.ward.face_now(live)):
-        raise HTTPException(409, "the face has not been seen in the last 3 s")
-    if grade(face.odds)[0] is Level.SEVERE:
-        raise HTTPException(
-            409, "the face reads as severe pain; as a resting face it would hide all"
-        )
-    resting, stay = (
-        Resting(face=face, declared_at=now(), declared_by=caller.credential.name),
-        live.bed.stay,
-    )
-
-    def declare(_: Connection, before: Bed) -> Bed:
-        if before.stay != stay:
-            raise HTTPException(409, "the patient has just changed")
-        return before.but(resting=resting)
-
-    return BedState.of(
-        caller.service, await caller.change_bed(bed, "declare_resting_face", declare)
-    )
+    live = await coordinator.bed(bedside.nurse, bedside.bed)
+    face = known.resting_face(live)
+    action = actions.DeclareRestingFace(now(), bedside.nurse.name, face, live.bed.stay_id)
+    return await bedside.do(action, body)
 
 
 @router.delete("/resting-face")
-async def withdraw_resting_face(bed: Name, caller: Nurse) -> BedState:
+async def withdraw_resting_face(bedside: Bedside) -> BedState:
     """Forgets the declared and the learned resting face."""
-    live = await caller.change_bed(bed, "withdraw_resting_face", lambda _, b: b.but(resting=None))
-    live.rest()
-    return BedState.of(caller.service, live)
+    return await bedside.do(actions.WithdrawRestingFace(now()))

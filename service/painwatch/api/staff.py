@@ -1,66 +1,57 @@
 """Credentials, and the log of what was done with them."""
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import Field
-from sqlalchemy import Connection
 
+from painwatch.api import parts
 from painwatch.api.access import Admin, Anyone, HeadAdmin
 from painwatch.api.pages import Cursor, Limit, Page, page_of
+from painwatch.core.fields import Name
 from painwatch.store import audit, credentials
-from painwatch.store.credentials import Credential, Name, NameTakenError
-from painwatch.store.tables import audit as audit_table
+from painwatch.store.credentials import Credential
 
 router = APIRouter(prefix="/v1", tags=["staff"])
 
 
 class Issued(Credential):
+    """A new credential with its token."""
+
     token: str = Field(description="Shown this once")
 
 
 @router.get("/me")
 async def me(caller: Anyone) -> Credential:
-    return caller.credential
+    """The caller's own credential."""
+    return caller
 
 
 @router.get("/tokens")
-async def list_tokens(caller: HeadAdmin) -> Page[Credential]:
-    return Page(items=await caller.service.store.read(credentials.all_credentials))
+async def list_tokens(_: HeadAdmin, store: parts.Store) -> Page[Credential]:
+    """Every credential, without its token."""
+    return Page(items=await store.read(credentials.find_all))
 
 
 @router.post("/tokens", status_code=201)
-async def create_token(credential: Credential, caller: HeadAdmin) -> Issued:
-    def create(connection: Connection) -> str:
-        caller.record(connection, "create_token", **credential.model_dump())
-        return credentials.create(connection, credential)
-
-    try:
-        return Issued(**dict(credential), token=await caller.service.store.write(create))
-    except NameTakenError as taken:
-        raise HTTPException(409, str(taken)) from None
+async def create_token(credential: Credential, caller: HeadAdmin, store: parts.Store) -> Issued:
+    """Creates a credential."""
+    token = await store.write(credentials.create, credential, caller.name)
+    return Issued(**dict(credential), token=token)
 
 
 @router.delete("/tokens/{name}", status_code=204)
-async def revoke_token(name: Name, caller: HeadAdmin) -> None:
-    def revoke(connection: Connection) -> None:
-        if not credentials.revoke(connection, name):
-            raise HTTPException(404, f"there is no credential named {name!r}")
-        caller.record(connection, "revoke_token", name=name)
-
-    await caller.service.store.write(revoke)
+async def revoke_token(name: Name, caller: HeadAdmin, store: parts.Store) -> None:
+    """Revokes a credential. Its open streams end within five seconds."""
+    await store.write(credentials.revoke, name, caller.name)
 
 
 @router.get("/audit")
 async def list_audit(
     caller: Admin,
+    store: parts.Store,
     bed: Name | None = None,
     who: Name | None = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[audit.Entry]:
     """Newest first."""
-    c = audit_table.c
-    where = [c[name] == value for name, value in (("bed", bed), ("who", who)) if value]
-    where += [c.ward.in_(wards)] if (wards := caller.credential.wards) else []
-    where += [] if cursor is None else [c.id < cursor]
-    found = await caller.service.store.read(lambda db: audit.find(db, *where, limit=limit + 1))
-    return page_of(found, limit)
+    return page_of(await store.read(audit.search, caller.wards, bed, who, cursor, limit + 1), limit)

@@ -21,8 +21,8 @@ def demo(
     from pydantic import SecretStr
 
     from painwatch.api.server import Server, listen
+    from painwatch.api.service import Service
     from painwatch.demo.ward import DemoWard
-    from painwatch.service import Service
     from painwatch.settings import Settings
     from painwatch.store.credentials import new_token
 
@@ -42,7 +42,7 @@ def demo(
             socket = listen(host, 0)
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = address(local, socket.getsockname()[1])
-        ward = DemoWard(service, url, lambda line: out.print(line, soft_wrap=True))
+        ward = DemoWard(service.database, url, lambda line: out.print(line, soft_wrap=True))
         out.print(f"Open {url}/#token={ward.token}", style="bold", soft_wrap=True)
         out.print(f"The API is described at {url}/docs. Stop with Ctrl+C.", soft_wrap=True)
         with suppress(KeyboardInterrupt), ward.playing():

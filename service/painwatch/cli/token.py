@@ -11,19 +11,20 @@ from rich.table import Table
 from painwatch.cli.console import fail, out, reporting
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from painwatch.store.database import Connection
 
 app = typer.Typer(help="Create, list and revoke credentials.", no_args_is_help=True)
 
 
 @contextmanager
 def _connection() -> Iterator["Connection"]:
+    from painwatch.core.actions import ConflictError
     from painwatch.settings import Settings
-    from painwatch.store.credentials import NameTakenError
     from painwatch.store.database import Database, DatabaseError
+    from painwatch.store.errors import NotFoundError
 
     with (
-        reporting(DatabaseError, NameTakenError),
+        reporting(DatabaseError, ConflictError, NotFoundError),
         closing(Database(Settings.from_environment())) as database,
         database.write() as connection,
     ):
@@ -48,7 +49,7 @@ def create(
     """Print a new token. It cannot be shown again."""
     from pydantic import ValidationError
 
-    from painwatch.store import audit, credentials
+    from painwatch.store import credentials
 
     try:
         fields = {"name": name, "role": role, "bed": bed, "wards": ward or None}
@@ -56,8 +57,7 @@ def create(
     except ValidationError as error:
         fail("; ".join(": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors()))
     with _connection() as connection:
-        token = credentials.create(connection, credential)
-        audit.add(connection, _who(), "create_token", **credential.model_dump())
+        token = credentials.create(connection, credential, _who())
     print(token)
 
 
@@ -68,7 +68,7 @@ def show() -> None:
 
     table = Table("Name", "Role", "Limited to")
     with _connection() as connection:
-        for each in credentials.all_credentials(connection):
+        for each in credentials.find_all(connection):
             table.add_row(each.name, each.role, each.bed or ", ".join(each.wards or []))
     out.print(table)
 
@@ -76,9 +76,7 @@ def show() -> None:
 @app.command()
 def revoke(name: str) -> None:
     """Revoke a credential. Its open streams end within five seconds."""
-    from painwatch.store import audit, credentials
+    from painwatch.store import credentials
 
     with _connection() as connection:
-        if not credentials.revoke(connection, name):
-            fail(f"There is no credential named {name!r}")
-        audit.add(connection, _who(), "revoke_token", name=name)
+        credentials.revoke(connection, name, _who())

@@ -35,16 +35,12 @@ def _in_file(path: Path) -> "Settings":
 
 
 def _copy(source: "Settings", target: "Settings") -> str:
-    from sqlalchemy.exc import DBAPIError
-
+    """Copies a database, and says how many rows of each table that was."""
     from painwatch.store.copy import copy
     from painwatch.store.database import Database
 
     with closing(Database(source, create=False)) as one, closing(Database(target)) as other:
-        try:
-            counts = copy(one, other)
-        except DBAPIError as error:
-            fail(f"Nothing was copied: {error.orig}")
+        counts = copy(one, other)
     return ", ".join(f"{count} {table}" for table, count in counts.items() if count) or "no rows"
 
 

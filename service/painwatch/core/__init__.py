@@ -1,1 +1,1 @@
-"""When readings become alarms. Time is passed in, and nothing here does I/O."""
+"""Every rule of baselines, alarms and stays. Time is passed in, and nothing here does I/O."""

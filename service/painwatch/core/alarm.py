@@ -1,50 +1,79 @@
-"""An alarm, as everyone outside sees it."""
+"""An alarm and its episodes, as everyone outside sees them."""
 
-from datetime import timedelta
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field
 
 from painmodels.labels import Level
-from painwatch.core.changes import Cause, Kind, Raised
 from painwatch.times import Time
 
 LAST_STEP = 3
+"""The highest step of escalation."""
 
-_WORDS = {
-    Cause.HIGH_VAS: "Lasting high pain estimate",
-    Cause.CAMERA_LOST: "Camera lost",
-    Cause.UNSCORED: "Frames not scored",
-    Cause.OVERLOADED: "Server overloaded",
-    Cause.FROZEN: "Picture frozen",
-    Cause.OUT_OF_SIGHT: "Face out of sight",
-    Cause.UNDELIVERED: "Alarms are not being delivered",
-}
+Kind = Literal["pain", "technical"]
+Verdict = Literal["true_alarm", "false_alarm"]
 
 
-WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
-"""For a strict integer: in JSON, 9.0 is one too."""
+class Cause(StrEnum):
+    """Why an alarm was raised."""
+
+    PAIN = "pain"
+    HIGH_VAS = "high_vas"
+    CAMERA_LOST = "camera_lost"
+    FRAMES_NOT_SCORED = "frames_not_scored"
+    OVERLOADED = "overloaded"
+    TOO_FEW_FRAMES = "too_few_frames"
+    FROZEN = "frozen"
+    FACE_OUT_OF_SIGHT = "face_out_of_sight"
+    DELIVERY_FAILING = "delivery_failing"
+
+    @property
+    def kind(self) -> Kind:
+        """Whether it is about the patient or about the monitor."""
+        if self in (Cause.PAIN, Cause.HIGH_VAS):
+            return "pain"
+        return "technical"
 
 
 class State(StrEnum):
+    """Where an alarm is in its life. `raised` means that nobody has answered it."""
+
     RAISED = "raised"
     ACKNOWLEDGED = "acknowledged"
     RESOLVED = "resolved"
 
 
-class Assessment(BaseModel):
-    """What a nurse found."""
+class EndReason(StrEnum):
+    """Why an episode or a fault is over."""
 
-    model_config = ConfigDict(extra="forbid")
+    RELAXED = "relaxed"
+    SIGHT_LOST = "sight_lost"
+    CALLED_AGAIN = "called_again"
+    CLEARED = "cleared"
+    PAUSED = "paused"
+    DISCHARGED = "discharged"
+    WITHDRAWN = "withdrawn"
 
-    note: Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")] | None = None
-    verdict: Literal["true_alarm", "false_alarm"] | None = None
-    nurse_score: Annotated[int, Field(ge=0, le=10, strict=True), WHOLE] | None = None
+
+_TITLES = {
+    Cause.HIGH_VAS: "Lasting high pain estimate",
+    Cause.CAMERA_LOST: "Camera lost",
+    Cause.FRAMES_NOT_SCORED: "Frames not scored",
+    Cause.OVERLOADED: "Server overloaded",
+    Cause.TOO_FEW_FRAMES: "Camera sends too few frames",
+    Cause.FROZEN: "Picture frozen",
+    Cause.FACE_OUT_OF_SIGHT: "Face out of sight",
+    Cause.DELIVERY_FAILING: "Alarms are not being delivered",
+}
 
 
-class _Raising(BaseModel):
-    id: int | None = Field(description="Null until the alarm is stored")
+class Alarm(BaseModel):
+    """One call for a nurse."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: int | None = Field(None, description="Null until the alarm is stored")
     uid: str = Field(description="The same before and after it is stored")
     stored: bool = Field(True, description="False only while the database is down")
     bed: str
@@ -53,45 +82,65 @@ class _Raising(BaseModel):
     patient: str | None
     kind: Kind
     cause: Cause
-    detail: str | None = Field(description="The destination, for `delivery_failing`")
-    state: State
+    detail: str | None = Field(None, description="The destination, for `delivery_failing`")
+    state: State = State.RAISED
     time: Time
-    frame: int | None = Field(description="The frame that raised it")
-    level: Level | None = Field(description="The highest of the episode")
-    vas: float | None = Field(description="The highest of the episode, to within one point")
-    signs: dict[str, float] | None = Field(description="Action units above rest, from 0 to 1")
+    frame: int | None = Field(None, description="The frame that raised it")
+    level: Level | None = Field(None, description="The highest so far")
+    level_now: Level | None = Field(None, description="The present one; null when it is not known")
+    repeats: int = Field(0, description="How many later episodes joined it unanswered")
+    vas: float | None = Field(None, description="The highest so far, to within one point")
+    signs: dict[str, float] | None = Field(None, description="Action units above rest, 0 to 1")
     bundle: str
     escalation: int = Field(0, description="The step that it has reached")
     escalates_at: Time | None = None
     silenced_until: Time | None = None
     ended_at: Time | None = None
+    end_reason: EndReason | None = None
     acknowledged_at: Time | None = None
     acknowledged_by: str | None = None
-
-
-class Alarm(Assessment, _Raising):
-    model_config = ConfigDict(extra="ignore")
+    note: str | None = Field(None, description="The latest; so are `verdict` and `nurse_score`")
+    verdict: Verdict | None = None
+    nurse_score: int | None = None
+    findings_by: dict[str, str] | None = Field(None, description="The author of each of the three")
 
     @property
     def words(self) -> str:
-        return _WORDS.get(self.cause) or f"{str(self.level).capitalize()} pain"
+        """Its title, with what the face shows now if that is something else."""
+        title = _TITLES.get(self.cause, f"{str(self.level).capitalize()} pain")
+        if self.end_reason is EndReason.SIGHT_LOST:
+            return f"{title}, then sight of the face was lost"
+        if self.cause is Cause.PAIN and self.level_now not in (None, self.level):
+            return f"{title}, now {self.level_now}"
+        return title
 
     @property
     def medium(self) -> bool:
-        """Of IEC 60601-1-8's priorities, high is kept for danger to life. The others are low."""
+        """Whether its IEC 60601-1-8 priority is medium and not low. High is for danger to life."""
         return self.level in (Level.MODERATE, Level.SEVERE) or self.escalation > 0
 
-    def is_outgrown_by(self, change: Raised, remind_seconds: float) -> bool:
-        """Whether pain is worse than the nurse answered, or has lasted long since."""
-        if not (self.acknowledged_at and self.level and change.level):
-            return False
-        waited = change.time - self.acknowledged_at >= timedelta(seconds=remind_seconds)
-        return change.level.rank > self.level.rank or (waited and change.evidence is not None)
+    @property
+    def is_unanswered_pain(self) -> bool:
+        """Whether it is a pain alarm that still waits for a nurse."""
+        return self.kind == "pain" and self.state is State.RAISED
 
-    def worsening(self, change: Raised) -> dict[str, object]:
-        worse: dict[str, object] = {}
-        if change.level and self.level and change.level.rank > self.level.rank:
-            worse["level"] = change.level
-        if (change.vas or 0) > (self.vas or 0):
-            worse["vas"] = change.vas
-        return worse
+    @property
+    def is_about_sight(self) -> bool:
+        """Whether it says that the bed is not being watched."""
+        return self.kind == "technical" and self.cause is not Cause.DELIVERY_FAILING
+
+
+class Episode(BaseModel):
+    """One spell of pain. It raised its alarm, or joined it while it was unanswered."""
+
+    model_config = ConfigDict(frozen=True)
+
+    alarm: str = Field(description="Its alarm's `uid`")
+    number: int = Field(description="0 for the episode that raised the alarm")
+    time: Time
+    frame: int | None
+    level: Level = Field(description="Its highest")
+    level_lately: Level = Field(description="The highest of its last `quiet_seconds`")
+    vas: float | None
+    ended_at: Time | None = None
+    end_reason: EndReason | None = None

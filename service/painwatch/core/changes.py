@@ -1,66 +1,90 @@
-"""What the rules ask the store to do. A bed has one episode of pain, and one of each fault."""
+"""Collects the changes that one action or finding makes to a bed's record."""
 
-import uuid
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from enum import StrEnum
-from typing import Literal
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, Literal
 
-from painmodels.labels import Level
+from painwatch.core.alarm import Alarm, Cause, Episode, State
+from painwatch.core.assessment import Assessment
+from painwatch.core.bed import Bed, Gap, Stay
 
-Kind = Literal["pain", "technical"]
-
-
-class Cause(StrEnum):
-    PAIN = "pain"
-    HIGH_VAS = "high_vas"
-    CAMERA_LOST = "camera_lost"
-    UNSCORED = "frames_not_scored"
-    OVERLOADED = "overloaded"
-    FROZEN = "frozen"
-    OUT_OF_SIGHT = "face_out_of_sight"
-    UNDELIVERED = "delivery_failing"
-
-    @property
-    def kind(self) -> Kind:
-        return "pain" if self in (Cause.PAIN, Cause.HIGH_VAS) else "technical"
-
-    @property
-    def episode(self) -> "Cause":
-        """Both causes of pain belong to one episode."""
-        return Cause.PAIN if self.kind == "pain" else self
+EventType = Literal[
+    "alarm.raised", "alarm.updated", "alarm.escalated", "alarm.acknowledged", "alarm.resolved"
+]
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
-    picture: bytes
-    signs: Mapping[str, float]
+class AlarmEvent:
+    """Something that listeners and destinations are told, with the alarm as it then is."""
+
+    type: EventType
+    alarm: Alarm
 
 
-@dataclass(frozen=True, slots=True)
-class Raised:
-    cause: Cause
-    time: datetime
-    frame: int | None = None
-    level: Level | None = None
-    vas: float | None = None
-    evidence: Evidence | None = None
-    detail: str | None = None
-    uid: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """Made before it is stored, so that writing it again cannot double it."""
+Change = AlarmEvent | Episode | Gap | Stay | Assessment
+"""A row to store, as it is to be from now on."""
 
 
-class Continued(Raised):
-    """The episode goes on, or is worse. It carries all that a new alarm needs, as it may be one."""
+class Draft:
+    """A bed's record while it is being changed, and the list of those changes."""
 
-    __slots__ = ()
+    def __init__(self, bed: Bed) -> None:
+        self.bed = bed
+        self.changes: list[Change] = []
 
+    def set(self, **fields: Any) -> None:
+        """Changes fields of the record itself."""
+        self.bed = replace(self.bed, **fields)
 
-@dataclass(frozen=True, slots=True)
-class Ended:
-    cause: Cause
-    time: datetime
+    def add_alarm(self, cause: Cause, time: datetime, **fields: Any) -> Alarm:
+        """Raises an alarm. One about a destination belongs to no patient."""
+        stay = self.bed.stay
+        if cause is Cause.DELIVERY_FAILING:
+            stay = None
+        alarm = Alarm(
+            bed=self.bed.name,
+            ward=self.bed.ward,
+            stay=stay.id if stay else None,
+            patient=stay.patient if stay else None,
+            kind=cause.kind,
+            cause=cause,
+            time=time,
+            escalates_at=self.next_escalation(time),
+            **fields,
+        )
+        self.set(alarms=(*self.bed.alarms, alarm))
+        self.changes.append(AlarmEvent("alarm.raised", alarm))
+        return alarm
 
+    def update_alarm(
+        self, alarm: Alarm, event: EventType = "alarm.updated", **fields: Any
+    ) -> Alarm:
+        """Changes an alarm and tells of it, unless it already is as `fields` say."""
+        if all(getattr(alarm, name) == value for name, value in fields.items()):
+            return alarm
+        alarm = alarm.model_copy(update=fields)
+        alarms = []
+        for other in self.bed.alarms:
+            if other.uid != alarm.uid:
+                alarms.append(other)
+            elif alarm.state is not State.RESOLVED:
+                alarms.append(alarm)
+        self.set(alarms=tuple(alarms))
+        self.changes.append(AlarmEvent(event, alarm))
+        return alarm
 
-Change = Raised | Ended
+    def put_episode(self, episode: Episode) -> None:
+        """Makes `episode` the one that is going on."""
+        if episode != self.bed.episode:
+            self.set(episode=episode)
+            self.changes.append(episode)
+
+    def put_stay(self, stay: Stay) -> None:
+        """Makes `stay` the bed's latest."""
+        if stay != self.bed.stay:
+            self.set(stay=stay)
+            self.changes.append(stay)
+
+    def next_escalation(self, time: datetime) -> datetime:
+        """Returns when an alarm that is unanswered at `time` takes its next step."""
+        return time + timedelta(seconds=self.bed.limits.escalate_seconds)

@@ -1,93 +1,174 @@
-"""One alarm for each episode of pain."""
+"""Weighs the evidence of pain in a bed's frames."""
 
-from collections.abc import Callable
-from datetime import datetime
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from painmodels.labels import LEVELS, Level
-from painwatch.core.changes import Cause, Change, Continued, Ended, Evidence, Raised
-from painwatch.core.reading import Reading
-from painwatch.monitor.options import BedOptions
+from painwatch.core.alarm import Cause, EndReason
+from painwatch.core.limits import BedOptions
+from painwatch.core.reading import FRESH_SECONDS, Reading
 
-# One frame after a gap says little about the gap, so no frame alone can raise an alarm.
-_MOST_A_FRAME = 0.3
-_VAS_STEP = 1.0
-_TOLD_EVERY = 10.0
-
-
-class _Lasting:
-    """Seconds of evidence, which build up while a sign shows and drain while it does not."""
-
-    def __init__(self) -> None:
-        self._seconds = 0.0
-
-    def weigh(self, shows: bool | None, passed: float, needed: float) -> bool:
-        if shows:
-            forgotten = max(passed - 2, 0)
-            seconds = max(self._seconds - forgotten, 0) + min(passed, _MOST_A_FRAME)
-        else:
-            # A grimace may lose the track for a frame; not seeing is no sign of relief.
-            seconds = self._seconds - (passed / 4 if shows is None else passed)
-        self._seconds = min(max(seconds, 0), needed)
-        return bool(shows) and seconds >= needed - 1e-6
+# Less than any delay, so that no frame raises an alarm alone.
+_ONE_FRAME_SECONDS = 0.3
+# When two frames in a row show a sign, it is taken to have lasted between them, up to this long.
+_BETWEEN_FRAMES_SECONDS = 15.0
+# A grimace may lose the track for a frame, so evidence drains slowly while the face is not seen.
+_UNSEEN_DRAIN = 0.25
+_RELAXED_SECONDS = 2.0
+# The present level falls no faster than this, so that listeners are not told of every flicker.
+_PRESENT_SECONDS = 2.0
+_LONGEST_COUNTED_INTERVAL = 60.0
 
 
-class PainRule:
-    def __init__(self, options: BedOptions | None = None) -> None:
-        self.options = options or BedOptions()
-        self._levels, self._high_vas = {level: _Lasting() for level in LEVELS[1:]}, _Lasting()
-        self._last: float | None = None
-        self._level: Level | None = None
-        self._vas: float | None = None
-        self._pain_at = self._told_at = 0.0
+class Sign(NamedTuple):
+    """The evidence for one level, or for a high VAS."""
 
-    def resume(self, level: Level, vas: float | None, at: float) -> None:
-        """Carries on with an episode that was going on when this server took the bed."""
-        self._level, self._vas, self._pain_at = level, vas, at
+    seconds: float = 0.0
+    """Builds up while the sign shows and drains while it does not, between 0 and its delay."""
+    showed: bool = False
+    """Whether it showed when the face was last seen."""
+    lasts: bool = False
+    """Whether it shows in the latest frame, and has done for its delay."""
+    lasted_at: float = -math.inf
 
-    def judge(self, reading: Reading, evidence: Callable[[], Evidence]) -> list[Change]:
-        stamp, vas, options = reading.stamp, reading.vas, self.options
-        changes = self.wait(stamp.at, stamp.time)
-        cause, lasting = self._weigh(reading)
-        if options.policy == "every_frame" and reading.level not in (None, Level.NONE):
-            raised = Raised(Cause.PAIN, stamp.time, stamp.frame, reading.level, vas, evidence())
-            return [*changes, raised, Ended(Cause.PAIN, stamp.time)]
-        if lasting:
-            self._pain_at = stamp.at
-        if self._level is None:
-            if not lasting:
-                return changes
-            kind, self._level, self._vas = Raised, lasting, vas
-        else:
-            higher = (vas or 0) >= (self._vas or 0) + _VAS_STEP
-            worse = lasting and lasting.rank > self._level.rank
-            # Only the store knows when the nurse answered, so it is told that the pain goes on.
-            due = lasting and stamp.at - self._told_at >= min(_TOLD_EVERY, options.remind_seconds)
-            if not (higher or worse or due):
-                return changes
-            kind, self._vas = Continued, vas if higher else self._vas
-            self._level = lasting if worse and lasting else self._level
-        self._told_at, shown = stamp.at, evidence() if lasting else None
-        return [*changes, kind(cause, stamp.time, stamp.frame, self._level, self._vas, shown)]
+    def weigh(self, shows: bool | None, at: float, passed: float, delay: float) -> "Sign":
+        """Returns the evidence after a frame. `shows` is None if the face was not seen in it."""
+        if shows is None:
+            drained = min(passed, _ONE_FRAME_SECONDS) * _UNSEEN_DRAIN
+            return Sign(max(self.seconds - drained, 0), self.showed, False, self.lasted_at)
+        if not shows:
+            return Sign(max(self.seconds - passed, 0), False, False, self.lasted_at)
+        most = _BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
+        seconds = min(self.seconds + min(passed, most), delay)
+        if seconds < delay - 1e-6:
+            return Sign(seconds, True, False, self.lasted_at)
+        return Sign(seconds, True, True, at)
 
-    def wait(self, at: float, time: datetime) -> list[Change]:
-        """Lets time pass, with or without frames."""
-        if self._level is None or at - self._pain_at < self.options.quiet_seconds:
-            return []
-        self._level = self._vas = None
-        return [Ended(Cause.PAIN, time)]
 
-    def _weigh(self, reading: Reading) -> tuple[Cause, Level | None]:
-        """The highest level that this frame shows and that has lasted, and why it counts."""
-        passed = 0.0 if self._last is None else max(reading.stamp.at - self._last, 0)
-        self._last, options, lasting = reading.stamp.at, self.options, None
-        delays = (options.low_seconds, options.moderate_seconds, options.severe_seconds)
-        for (level, evidence), delay in zip(self._levels.items(), delays, strict=True):
-            shows = reading.level.rank >= level.rank if reading.level else None
-            if evidence.weigh(shows, passed, delay):
+@dataclass(slots=True)
+class Evidence:
+    """What a bed's frames have shown. Its times are seconds on the bed's own clock.
+
+    Its methods replace its fields and change none in place, so a shallow copy is independent.
+    """
+
+    levels: tuple[Sign, ...] = (Sign(), Sign(), Sign())
+    """For low, moderate and severe."""
+    high_vas: Sign = Sign()  # noqa: RUF009  (immutable)
+    frame_at: float | None = None
+    intervals: tuple[float, float] = (0.0, 0.0)
+    """Between the last three frames."""
+    level: Level | None = None
+    """The latest frame's."""
+    scored_at: float = -math.inf
+    painless_at: float = -math.inf
+    calm_seconds: float = 0.0
+    """For how long the face was seen below the alarm's level since it last alarmed."""
+    inherited_level: Level = Level.LOW
+    inherited_at: float = -math.inf
+
+    def inherit(self, level: Level, at: float) -> None:
+        """Carries on with an episode that was going on when this watch began."""
+        self.inherited_level = level
+        self.inherited_at = at
+
+    def weigh(self, reading: Reading, limits: BedOptions) -> None:
+        """Adds one frame."""
+        at = reading.stamp.seconds
+        passed = 0.0
+        if self.frame_at is not None:
+            passed = max(at - self.frame_at, 0)
+        self.frame_at = at
+        self.intervals = (self.intervals[1], passed)
+        self.level = reading.level
+
+        signs = []
+        delays = (limits.low_seconds, limits.moderate_seconds, limits.severe_seconds)
+        for level, sign, delay in zip(LEVELS[1:], self.levels, delays, strict=True):
+            signs.append(sign.weigh(_reaches(reading, level), at, passed, delay))
+        self.levels = tuple(signs)
+        vas_is_high = _has_high_vas(reading, limits)
+        self.high_vas = self.high_vas.weigh(vas_is_high, at, passed, limits.vas_seconds)
+
+        if reading.level:
+            self.scored_at = at
+        if reading.level is Level.NONE:
+            self.painless_at = at
+        if self.alarming(limits):
+            self.calm_seconds = 0.0
+        elif _reaches(reading, Level(limits.lowest_level)) is False:
+            self.calm_seconds += passed
+
+    def alarming(self, limits: BedOptions) -> tuple[Cause, Level] | None:
+        """Returns why the latest frame calls for an alarm and at what level, if it does."""
+        if limits.policy == "every_frame":
+            if self.level is None or self.level is Level.NONE:
+                return None
+            return Cause.PAIN, self.level
+        lasting = None
+        for level, sign in zip(LEVELS[1:], self.levels, strict=True):
+            if sign.lasts:
                 lasting = level
-        threshold = options.vas_threshold
-        high = None if reading.vas is None else threshold is not None and reading.vas >= threshold
-        stays_high = self._high_vas.weigh(high, passed, options.vas_seconds)
-        if lasting and lasting.rank >= Level(options.lowest_level).rank:
+        if lasting and lasting.rank >= Level(limits.lowest_level).rank:
             return Cause.PAIN, lasting
-        return (Cause.HIGH_VAS, lasting or Level.LOW) if stays_high else (Cause.PAIN, None)
+        if self.high_vas.lasts:
+            return Cause.HIGH_VAS, lasting or Level.LOW
+        return None
+
+    def level_now(self, at: float, limits: BedOptions) -> Level | None:
+        """Returns the highest level of the last seconds in which the face was seen.
+
+        It is None if those are too long ago, or if no level has lasted in them yet.
+        """
+        if at - self.scored_at > self._at_this_rate(FRESH_SECONDS, frames=2.5):
+            return None
+        since = self.scored_at - min(_PRESENT_SECONDS, limits.quiet_seconds / 2)
+        level = self._highest_after(since)
+        if level is None and self.painless_at > since:
+            return Level.NONE
+        return level
+
+    def level_lately(self, at: float, limits: BedOptions) -> Level | None:
+        """Returns the highest level of the last `quiet_seconds`, or None if the pain is over."""
+        since = at - self._at_this_rate(limits.quiet_seconds, frames=1.5)
+        highest = self._highest_after(since)
+        levels = []
+        if highest and highest.rank >= Level(limits.lowest_level).rank:
+            levels.append(highest)
+        if self.high_vas.lasted_at > since:
+            levels.append(highest or Level.LOW)
+        if self.inherited_at > since:
+            levels.append(self.inherited_level)
+        return max(levels, key=lambda level: level.rank, default=None)
+
+    def end_reason(self, limits: BedOptions) -> EndReason:
+        """Says whether the face was seen to relax, or was just no longer seen."""
+        if self.calm_seconds >= min(_RELAXED_SECONDS, limits.quiet_seconds / 2):
+            return EndReason.RELAXED
+        return EndReason.SIGHT_LOST
+
+    def _highest_after(self, since: float) -> Level | None:
+        highest = None
+        for level, sign in zip(LEVELS[1:], self.levels, strict=True):
+            if sign.lasted_at > since:
+                highest = level
+        return highest
+
+    def _at_this_rate(self, seconds: float, frames: float) -> float:
+        """Stretches a time, so that this many of a slow camera's frames fall within it."""
+        # One long interval is a break, and it takes two to make a rate.
+        interval = min(*self.intervals, _LONGEST_COUNTED_INTERVAL)
+        return max(seconds, frames * interval)
+
+
+def _reaches(reading: Reading, level: Level) -> bool | None:
+    if reading.level is None:
+        return None
+    return reading.level.rank >= level.rank
+
+
+def _has_high_vas(reading: Reading, limits: BedOptions) -> bool | None:
+    if reading.vas is None:
+        return None
+    return limits.vas_threshold is not None and reading.vas >= limits.vas_threshold

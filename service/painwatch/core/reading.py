@@ -1,42 +1,51 @@
-"""What is known about one frame."""
+"""What is said about one frame."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from painmodels.arrays import Array
 from painmodels.labels import Level
+from painmodels.observation import Status
 from painwatch.times import iso
 
+FRESH_SECONDS = 3.0
+"""How long a reading stands for the bed's present state."""
 
-class Status(StrEnum):
-    OK = "ok"
-    NO_FACE = "no_face"
-    COVERED = "covered"
-    UNCLEAR = "unclear"
-    DARK = "dark"
-    FROZEN = "frozen"
+
+class Unwatched(StrEnum):
+    """Why a bed has no readings at all."""
+
+    NO_CAMERA = "no_camera"
+    NOT_SCORED = "not_scored"
+    SERVER_DOWN = "server_down"
     PAUSED = "paused"
     DISCHARGED = "discharged"
 
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
+    """A frame's number, and when it was taken."""
+
     frame: int
     time: datetime
-    """When it was taken, on a clock that is fit to store."""
-    at: float
-    """Seconds on a clock that never goes back, which every delay and window is measured on."""
+    """On a clock that is fit to store."""
+    seconds: float
+    """On the bed's own clock, which never goes back. Pain delays and the VAS window use it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """A frame's result. Level, score and VAS are None unless the status is `ok`."""
+
     stamp: Stamp
-    status: Status
+    status: Status | Unwatched
     level: Level | None = None
     score: float | None = None
     vas: float | None = None
 
     def answer(self) -> dict[str, object]:
+        """Returns it as a camera is told it."""
         return {
             "type": "reading",
             "frame": self.stamp.frame,
@@ -46,3 +55,13 @@ class Reading:
             "score": self.score,
             "vas": self.vas,
         }
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """What the networks gave for a face, before the baseline is taken into account."""
+
+    odds: list[float]
+    """The log odds of at least low, at least moderate, and severe pain."""
+    units: Array
+    embedding: Array | None

@@ -104,8 +104,9 @@ async def _exchange(url: str, text: str) -> bytes:
 def oru_r40(url: str, message: Message) -> str:
     """Writes a message as HL7. The URL's query may give `sender`, `application` and `facility`."""
     segments = [_header_segment(url, message)]
-    if message.alarm:
+    if message.alarm and message.alarm.stay is not None:
         segments.append(_patient_segment(message.alarm))
+    if message.alarm:
         segments.append(_visit_segment(message.alarm))
     segments.append(_request_segment(message))
     segments.extend(_observation_segments(message))

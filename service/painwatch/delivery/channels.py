@@ -34,16 +34,6 @@ def channel_of(url: str, only: Channel | None = None) -> Channel:
     return channel
 
 
-def shown(destination: Destination) -> str:
-    """Returns a destination's URL without the parts that may be secret."""
-    if destination.channel == "apprise":
-        # For a chat service, even the host may be a token.
-        return f"{_scheme(destination.url)}://"
-    parts = urlsplit(destination.url)
-    _, _, host_and_port = parts.netloc.rpartition("@")
-    return f"{parts.scheme}://{host_and_port}"
-
-
 def attempt(destination: Destination, message: Message) -> str | None:
     """Sends a message once, and returns why that failed, or None if it was delivered."""
     error = None

@@ -1,158 +1,130 @@
-"""Reads each event from the database once, however many listen."""
+"""Reads each event from the database once, and hands it to every listener."""
 
 import asyncio
-import time
-from collections import Counter, deque
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import json
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
-from sqlalchemy.exc import SQLAlchemyError
-
-from painwatch.core.alarm import Alarm
-from painwatch.core.changes import Change, Ended
-from painwatch.store import alarms, events
-from painwatch.store.beds import Bed
+from painwatch.core.alarm import EndReason
+from painwatch.core.changes import AlarmEvent
+from painwatch.store import events
+from painwatch.store.database import UNAVAILABLE
 from painwatch.store.events import Event
 from painwatch.store.store import Store
 
-_KEPT = 2000
-_POLL_COUNTS_FOR = 30.0
-
-Wards = tuple[str, ...] | None
+_EVENTS_KEPT = 2000
 
 
 class Hub:
+    """Keeps the latest events in memory. A listener that is further behind reads the database."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.last = 0
+        self.last_id = 0
         """The id of the newest stored event that has been read."""
-        self.closed = False
-        self._recent: deque[Event] = deque(maxlen=_KEPT)
-        self._count = 0
-        self._news = asyncio.Event()
+        self._closed = False
+        self._recent: deque[Event] = deque(maxlen=_EVENTS_KEPT)
+        self._published = 0
+        self._arrival = asyncio.Event()
         self._reading = asyncio.Lock()
-        self._listeners: Counter[Wards] = Counter()
-        self._polled: dict[Wards, float] = {}
-        self._episodes: dict[tuple[str, str], Alarm] = {}
-        """Each bed's episodes that go on, to know without the database what a change means."""
+        # What a listener that connects during an outage must hear, by each alarm's uid.
         self._unstored: dict[str, Event] = {}
 
     async def start(self) -> None:
-        self.last = await self._store.read(events.last)
-        for alarm in await self._store.read(alarms.going_on):
-            self._remember(alarm)
+        """Begins after the events that are stored already."""
+        self.last_id = await self._store.read(events.last_id)
 
     async def read(self) -> None:
+        """Publishes the events that were committed since the last read, by any server."""
         async with self._reading:
-            while found := await self._store.read(lambda db: events.after(db, self.last)):
-                for event in found:
-                    self._remember(alarm := Alarm.model_validate_json(event.data))
-                    self._unstored.pop(alarm.uid, None)
+            more = True
+            while more:
+                page = await self._store.read(events.after, self.last_id)
+                for event in page:
+                    if self._unstored:
+                        self._unstored.pop(json.loads(event.data)["uid"], None)
                     self._publish(event)
-                self.last = found[-1].id or self.last
-                if len(found) < events.PAGE:
-                    return
+                    self.last_id = event.id or self.last_id
+                more = len(page) == events.PAGE_SIZE
 
-    def tell_unstored(self, bed: Bed, change: Change, draft: Alarm | None) -> Alarm | None:
-        """Tells listeners what the store will make of a change. Returns it if it is a new alarm."""
-        key = bed.name, change.cause.episode
-        known = self._episodes.get(key)
-        if isinstance(change, Ended) or draft is None:
-            self._episodes.pop(key, None)
-            return None
-        if known and not known.is_outgrown_by(change, bed.options.remind_seconds):
-            if not (worse := known.worsening(change)):
-                return None
-            alarm, kind = known.model_copy(update={**worse, "stored": False}), "alarm.updated"
-        else:
-            alarm, kind = draft, "alarm.raised"
-        self._remember(alarm)
-        self._publish(event := Event(None, kind, alarm.ward, alarm.model_dump_json()))
-        if alarm is not draft:
-            return None
-        self._unstored[alarm.uid] = event
-        return alarm
+    async def resume_from(self, last_seen: int | None) -> int:
+        """Returns the id after which a listener's events begin."""
+        with suppress(*UNAVAILABLE):
+            await self.read()  # The listener may come from a server that is ahead of this one.
+            # An id from the future is of another database, such as the one before a restore.
+            if last_seen and last_seen > self.last_id:
+                return 0
+        return self.last_id if last_seen is None else last_seen
 
-    def all_stored(self) -> None:
+    def publish_unstored(self, unstored: AlarmEvent) -> None:
+        """Tells listeners of an event that the database does not have."""
+        alarm = unstored.alarm
+        event = Event(None, unstored.type, alarm.ward, alarm.model_dump_json())
+        self._publish(event)
+        earlier = self._unstored.pop(alarm.uid, None)
+        if earlier and earlier.type == "alarm.raised":
+            event = event._replace(type=earlier.type)
+        if alarm.end_reason is not EndReason.WITHDRAWN:
+            self._unstored[alarm.uid] = event
+
+    def forget_unstored(self) -> None:
+        """Called once the database has caught up."""
         self._unstored.clear()
 
-    def forget(self) -> None:
-        """After an erasure, even a listener that lags reads from the database."""
+    def forget_recent(self) -> None:
+        """Called after an erasure, so that even a listener that lags reads from the database."""
         self._recent.clear()
 
     def close(self) -> None:
-        self.closed = True
-        self._news.set()
+        """Ends every listener's stream."""
+        self._closed = True
+        self._arrival.set()
 
-    async def follow(self, last: int, patience: float) -> AsyncIterator[Sequence[Event]]:
-        """Every event after `last`, in order, in lots. A lot is empty after `patience` seconds."""
-        while not self.closed:
-            # What comes while the database is being read is taken from memory afterwards.
-            seen, reached, unstored = self._count, self.last, list(self._unstored.values())
-            while last < reached and not self.closed:
+    async def follow(self, last: int, idle_seconds: float) -> AsyncIterator[Sequence[Event]]:
+        """Yields every event after `last`, in order, in lists. An idle time gives an empty one."""
+        while not self._closed:
+            # First the database. What is published meanwhile is taken from memory afterwards.
+            seen = self._published
+            target = self.last_id
+            unstored = list(self._unstored.values())
+            while last < target and not self._closed:
                 try:
-                    found = await self._stored_after(last)
-                except SQLAlchemyError:
+                    page = await self._store.read(events.after, last)
+                except UNAVAILABLE:
+                    # A listener that cannot catch up must still hear of new alarms.
                     yield unstored
-                    seen, reached, unstored = await self._wait_for_unstored(seen)
+                    await self._wait(seen, 1)
+                    unstored = [event for event in self._after(seen) if event.id is None]
+                    seen = self._published
+                    target = self.last_id
                     continue
-                last = (found[-1].id or last) if found else reached
-                yield found
+                last = max((event.id or 0 for event in page), default=target)
+                yield page
             yield unstored
-            while not self.closed and (behind := self._count - seen) <= len(self._recent):
-                if behind:
-                    seen, lot = self._count, list(islice(reversed(self._recent), behind))[::-1]
-                    lot = [event for event in lot if event.id is None or event.id > last]
-                    last = max([last, *(event.id or 0 for event in lot)])
-                    yield lot
-                elif not await self._woken(patience):
-                    yield []
 
-    async def _stored_after(self, last: int) -> list[Event]:
-        return await self._store.read(lambda db: events.after(db, last))
+            # Then memory, for as long as the listener keeps up.
+            while not self._closed and self._published - seen <= len(self._recent):
+                page = [event for event in self._after(seen) if event.id is None or event.id > last]
+                seen = self._published
+                last = max([last, *(event.id or 0 for event in page)])
+                yield page
+                await self._wait(seen, idle_seconds)
 
-    async def _wait_for_unstored(self, seen: int) -> tuple[int, int, list[Event]]:
-        """A listener that cannot catch up must still hear of new alarms."""
-        if self._count == seen:
-            await self._woken(1)
-        lot = list(islice(reversed(self._recent), self._count - seen))[::-1]
-        return self._count, self.last, [event for event in lot if event.id is None]
+    def _after(self, seen: int) -> list[Event]:
+        """Returns the events in memory that came after the first `seen` were published."""
+        newest_first = islice(reversed(self._recent), self._published - seen)
+        return list(newest_first)[::-1]
 
-    async def _woken(self, patience: float) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(patience):
-                return await self._news.wait()
-        return False
-
-    @contextmanager
-    def listener(self, wards: Sequence[str] | None) -> Iterator[None]:
-        key = None if wards is None else tuple(wards)
-        self._listeners[key] += 1
-        try:
-            yield
-        finally:
-            self._listeners -= Counter([key])
-
-    def polled(self, wards: Sequence[str] | None) -> None:
-        self._polled[None if wards is None else tuple(wards)] = time.monotonic()
-
-    def listening(self) -> list[list[str] | None]:
-        since = time.monotonic() - _POLL_COUNTS_FOR
-        self._polled = {wards: at for wards, at in self._polled.items() if at > since}
-        return [
-            None if wards is None else list(wards) for wards in {*self._listeners, *self._polled}
-        ]
-
-    def _remember(self, alarm: Alarm) -> None:
-        key = alarm.bed, alarm.cause.episode
-        if alarm.ended_at is None:
-            self._episodes[key] = alarm
-        elif key in self._episodes and self._episodes[key].uid == alarm.uid:
-            del self._episodes[key]
+    async def _wait(self, seen: int, seconds: float) -> None:
+        if self._published == seen and not self._closed:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._arrival.wait()
 
     def _publish(self, event: Event) -> None:
         self._recent.append(event)
-        self._count += 1
-        self._news.set()
-        self._news = asyncio.Event()
+        self._published += 1
+        self._arrival.set()
+        self._arrival = asyncio.Event()

@@ -15,15 +15,23 @@ class NotDeliveredError(Exception):
 
 @dataclass(frozen=True)
 class Message:
+    """One event for one destination."""
+
     id: str
-    """The same in every attempt, and whether or not the alarm was stored yet."""
+    """The same in every attempt, so that a receiver can drop repeats."""
     type: str
     time: datetime
     alarm: Alarm | None = None
     """None in a test message."""
 
     @classmethod
-    def of(cls, event: int | None, kind: str, time: datetime, alarm: Alarm) -> "Message":
-        return cls(
-            alarm.uid if kind == "alarm.raised" else f"{alarm.uid}-{event}", kind, time, alarm
-        )
+    def of(cls, event: str, kind: str, time: datetime, alarm: Alarm) -> "Message":
+        """Returns the message for the event with this id.
+
+        One that calls for a nurse has the same id whether or not it was stored yet.
+        """
+        if kind == "alarm.raised":
+            return cls(alarm.uid, kind, time, alarm)
+        if kind == "alarm.escalated":
+            event = f"step{alarm.escalation}-{alarm.repeats}"
+        return cls(f"{alarm.uid}-{event}", kind, time, alarm)

@@ -5,36 +5,39 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from painwatch.camera.client import Camera, stream_url
 from painwatch.camera.feed import Feed
 from painwatch.core.alarm import Alarm
-from painwatch.service import Service
-from painwatch.store import beds, credentials, events
+from painwatch.demo import CLIPS
+from painwatch.store import care, credentials, events
 from painwatch.store.credentials import Credential, Role
-
-CLIPS = Path(__file__).parent / "clips"
+from painwatch.store.database import Database
+from painwatch.times import now
 
 
 class DemoWard:
-    def __init__(self, service: Service, url: str, say: Callable[[str], None]) -> None:
-        self._service, self._say = service, say
+    """A bed, a token and a camera for each clip, and an admin's `token` to watch them with."""
+
+    def __init__(self, database: Database, url: str, say: Callable[[str], None]) -> None:
+        self._database = database
+        self._say = say
         self._cameras = []
         self._stop = threading.Event()
-        with service.database.write() as connection:
-            self.token = credentials.create(connection, Credential(name="demo", role=Role.ADMIN))
+        admin = Credential(name="demo", role=Role.ADMIN)
+        with database.write() as connection:
+            self.token = credentials.create(connection, admin)
             for clip in sorted(CLIPS.glob("*.mp4")):
                 bed = clip.stem
-                beds.save(connection, beds.Bed(name=bed, ward="demo"))
-                token = credentials.create(
-                    connection, Credential(name=bed, role=Role.CAMERA, bed=bed)
-                )
+                care.configure(connection, admin, bed, now(), {"ward": "demo"})
+                camera = Credential(name=bed, role=Role.CAMERA, bed=bed)
+                token = credentials.create(connection, camera)
                 feed = Feed(str(clip), bed, loop=True)
                 self._cameras.append(Camera(feed, stream_url(url, bed), token, lambda _: None))
 
     @contextmanager
     def playing(self) -> Iterator[None]:
+        """Runs the cameras, and says each alarm as it is raised."""
         # uvicorn raises the signal again once it has stopped; this way the clean-up still runs.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         # Its cameras lose the server only when the demo ends.
@@ -51,10 +54,16 @@ class DemoWard:
     def _report(self) -> None:
         last = 0
         while not self._stop.wait(0.2):
-            with self._service.database.read() as connection:
+            with self._database.read() as connection:
                 found = events.after(connection, last)
             for event in found:
-                last, alarm = event.id or last, Alarm.model_validate_json(event.data)
+                last = event.id or last
                 if event.type == "alarm.raised":
-                    what = f"{alarm.level}, frame {alarm.frame}" if alarm.level else alarm.cause
-                    self._say(f"{alarm.time:%X} UTC  {alarm.kind} alarm in bed {alarm.bed}: {what}")
+                    self._say(_in_words(Alarm.model_validate_json(event.data)))
+
+
+def _in_words(alarm: Alarm) -> str:
+    what = str(alarm.cause)
+    if alarm.level:
+        what = f"{alarm.level}, frame {alarm.frame}"
+    return f"{alarm.time:%X} UTC  {alarm.kind} alarm in bed {alarm.bed}: {what}"

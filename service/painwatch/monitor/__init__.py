@@ -1,1 +1,1 @@
-"""From a picture to a reading, for one bed and for many at once."""
+"""Runs the core on a server: frames go through perception to it, and its events to the store."""

@@ -1,31 +1,47 @@
-"""Stamps a bed's frames, trusting the camera's clock only as far as it deserves."""
+"""A server's time, and the time of each bed's frames."""
 
+import time
+from collections.abc import Callable
 from datetime import datetime
 
 from painwatch.core.reading import Stamp
+from painwatch.core.state import Moment
+from painwatch.times import now
 
-MOST_SKEW = 10.0
-_MOST_JUMP = 600.0
+Clock = Callable[[], Moment]
+
+_MOST_SKEW_SECONDS = 10.0
+_MOST_JUMP_SECONDS = 600.0
+
+
+def system_clock() -> Moment:
+    """Returns the present on this machine."""
+    return Moment(now(), time.monotonic())
 
 
 class FrameClock:
-    def __init__(self) -> None:
-        self._at = 0.0
-        self._arrived: float | None = None
+    """A bed's own seconds. It follows the camera's clock only as far as that is plausible."""
+
+    def __init__(self, monotonic: float) -> None:
+        self._seconds = 0.0
+        self._arrived = monotonic
         self._taken: datetime | None = None
 
-    def at(self, monotonic: float) -> float:
-        """The bed's own seconds now, between frames too."""
-        if self._arrived is None:
-            self._arrived = monotonic
-        return self._at + monotonic - self._arrived
+    def seconds(self, monotonic: float) -> float:
+        """Returns the bed's seconds now, which go on between frames too."""
+        return self._seconds + monotonic - self._arrived
 
-    def stamp(self, frame: int, taken: datetime | None, monotonic: float, now: datetime) -> Stamp:
-        """The camera's times give the pace even when its clock is set wrong, but are not stored."""
-        passed = (taken - self._taken).total_seconds() if taken and self._taken else 0.0
-        by_arrival = self.at(monotonic)
-        plausible = 0 < passed <= by_arrival - self._at + _MOST_JUMP
-        self._at = self._at + passed if plausible else by_arrival
-        self._arrived, self._taken = monotonic, taken
-        right = taken is not None and abs((taken - now).total_seconds()) <= MOST_SKEW
-        return Stamp(frame, taken if taken and right else now, self._at)
+    def stamp(self, frame: int, taken: datetime | None, now: Moment) -> Stamp:
+        """Stamps a frame. A camera whose clock is set wrong gives the pace, but not the time."""
+        seconds = self.seconds(now.monotonic)
+        if taken and self._taken:
+            passed = (taken - self._taken).total_seconds()
+            if 0 < passed <= seconds - self._seconds + _MOST_JUMP_SECONDS:
+                seconds = self._seconds + passed
+        self._seconds = seconds
+        self._arrived = now.monotonic
+        self._taken = taken
+
+        if taken and abs((taken - now.time).total_seconds()) <= _MOST_SKEW_SECONDS:
+            return Stamp(frame, taken, seconds)
+        return Stamp(frame, now.time, seconds)

@@ -1,156 +1,129 @@
-"""Scores the newest frame of each bed, in batches, off the event loop."""
+"""Takes each frame through perception and the core, and gives the camera its one answer."""
 
-import asyncio
 import logging
-import threading
-import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import islice
-from queue import SimpleQueue
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 
-from painmodels.arrays import Array
-from painmodels.batching import Job, Run, run_together
-from painmodels.bundle import Network
-from painmodels.images import decode
+from painmodels.images import BadImageError
+from painmodels.observation import Observation
+from painmodels.perception import Perception
 from painwatch import metrics
-from painwatch.core.reading import Stamp
-from painwatch.monitor.bed import BedMonitor, Sighting
+from painwatch.core.reading import Reading, Stamp, Unwatched
+from painwatch.core.state import Observed
+from painwatch.core.step import step
+from painwatch.monitor.clock import Clock
+from painwatch.monitor.live import LiveBed
+from painwatch.monitor.workers import Outcome, Task
+from painwatch.store.recorder import Recorder
 
 log = logging.getLogger(__name__)
 
-PATIENCE = 10.0
-"""Seconds after which a batch counts as hung."""
-_MOST_HUNG = 16
-_WAIT, _DECODE = (metrics.STAGES.labels(stage) for stage in ("wait", "decode"))
-_CALLS = {n: (metrics.STAGES.labels(n), metrics.BATCHES.labels(n)) for n in Network}
+Answer = dict[str, object]
 
-Outcome = Sighting | Exception | None
-"""None: a newer frame took its place."""
+# Or each failing frame would add a traceback to a disk that may be full.
+_LOG_FAILURES_EVERY_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    monitor: BedMonitor
+    """An image as a camera sent it."""
+
     data: bytes
-    stamp: Stamp
-    done: Callable[[Outcome], None]
-    arrived: float = field(default_factory=time.monotonic)
-
-    def job(self) -> Job[Sighting]:
-        _WAIT.observe((start := time.monotonic()) - self.arrived)
-        picture = decode(self.data, enough=(enough := self.monitor.enough_pixels))
-        _DECODE.observe(time.monotonic() - start)
-        sighting = yield from self.monitor.look(picture, self.stamp)
-        side = max(picture.shape)
-        if 0 < enough <= side and not 0 < self.monitor.enough_pixels <= 1.5 * side:
-            # The large head has gone, and a small one may not show in a reduced picture.
-            return (yield from self.monitor.look(decode(self.data), self.stamp))
-        return sighting
+    number: int
+    taken: datetime | None
+    """The camera's own time for it."""
+    answer: Callable[[Answer], None]
+    """Called exactly once."""
 
 
-@dataclass(eq=False, slots=True)
-class _Batch:
-    frames: list[Frame]
-    started: float = field(default_factory=time.monotonic)
-    hung: bool = False
+def error(frame: int | None, code: str, message: str) -> Answer:
+    """Returns the answer to a message that gave no reading."""
+    return {"type": "error", "frame": frame, "code": code, "message": message}
 
 
 class Engine:
-    """Used from the event loop only. A bed has one frame being scored and one waiting, at most."""
+    """Used from the event loop only. `schedule` has a task run on a worker thread."""
 
-    def __init__(self, run: Run, threads: int, most_a_batch: int = 8) -> None:
-        self._run, self._threads, self._most = run, threads, most_a_batch
-        self._loop = asyncio.get_running_loop()
-        self._queue: SimpleQueue[_Batch | None] = SimpleQueue()
-        # A replaced frame keeps its bed's place in this order, so beds take turns.
-        self._waiting: dict[BedMonitor, Frame] = {}
-        self._busy: set[BedMonitor] = set()
-        self._running: set[_Batch] = set()
-        self._hung = 0
-        self._scheduled = False
-        for _ in range(threads):
-            self._add_thread()
+    def __init__(self, schedule: Callable[[Task], None], recorder: Recorder, clock: Clock) -> None:
+        self._schedule = schedule
+        self._recorder = recorder
+        self._clock = clock
+        self._failure_logged_at = -math.inf
 
-    @property
-    def stuck(self) -> bool:
-        """So many calls have hung that only a restart helps."""
-        return self._hung >= _MOST_HUNG
+    def submit(self, live: LiveBed, frame: Frame) -> None:
+        """Stamps a frame and has it observed, unless its bed is not being watched."""
+        now = self._clock()
+        stamp = live.clock.stamp(frame.number, frame.taken, now)
+        live.traffic.arrived_at = now.monotonic
+        perception = live.perception
+        watch = live.state.watch
+        if perception is None or watch is None:
+            frame.answer(_unwatched(live, frame, stamp))
+            return
 
-    def submit(self, frame: Frame) -> None:
-        older = self._waiting.get(frame.monitor)
-        self._waiting[frame.monitor] = frame
-        if older:
-            older.done(None)
-        if len(self._running) < self._threads and not self._scheduled:
-            # Not at once: frames that arrived in the same turn of the loop then share a batch.
-            self._scheduled = True
-            self._loop.call_soon(self._dispatch)
+        live.traffic.arrive(now.monotonic)
+        job = perception.observe(frame.data, stamp.seconds, watch.baseline.units)
+        done = partial(self._finish, live, perception, frame, stamp)
+        self._schedule(Task(perception, job, done, now.monotonic))
 
-    def give_up_on_hung(self) -> None:
-        """A thread cannot be stopped, so it is left behind and another takes its place."""
-        for batch in [b for b in self._running if time.monotonic() - b.started > PATIENCE]:
-            log.error("Scoring has hung for %.0f s; going on with a new thread", PATIENCE)
-            batch.hung, self._hung = True, self._hung + 1
-            self._add_thread()
-            self._answer(batch, [TimeoutError("scoring hung")] * len(batch.frames))
-        self._dispatch()
-
-    async def close(self, patience: float = 1.0) -> None:
-        """Finishes the frames in hand, since one of them may raise an alarm."""
-        for _ in range(int(patience / 0.01)):
-            if not self._busy and not self._waiting:
-                break
-            await asyncio.sleep(0.01)
-        self._waiting.clear()
-        for _ in range(self._threads):
-            self._queue.put(None)
-
-    def _dispatch(self) -> None:
-        self._scheduled = False
-        while (idle := self._threads - len(self._running)) and not self.stuck:
-            if not (ready := [monitor for monitor in self._waiting if monitor not in self._busy]):
-                return
-            share = min(-(-len(ready) // idle), self._most)
-            batch = _Batch([self._waiting.pop(monitor) for monitor in islice(ready, share)])
-            self._busy.update(frame.monitor for frame in batch.frames)
-            self._running.add(batch)
-            self._queue.put(batch)
-
-    def _add_thread(self) -> None:
-        threading.Thread(target=self._work, name="score", daemon=True).start()
-
-    def _work(self) -> None:
-        while (batch := self._queue.get()) and self._score(batch):
-            del batch  # Or an idle thread would hold patients' frames.
-
-    def _score(self, batch: _Batch) -> bool:
-        def run(network: Network, rows: Array) -> Sequence[Array]:
-            start, (seconds, sizes) = time.monotonic(), _CALLS[network]
-            outputs = self._run(network, rows)
-            if batch.hung:
-                raise TimeoutError  # Its beds have gone on, and must not be set back.
-            seconds.observe(time.monotonic() - start)
-            sizes.observe(len(rows))
-            return outputs
-
-        outcomes = run_together(run, [frame.job() for frame in batch.frames])
-        with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._finish, batch, outcomes)
-        return not batch.hung
-
-    def _finish(self, batch: _Batch, outcomes: Sequence[Outcome]) -> None:
-        if batch.hung:
-            self._hung -= 1
+    def _finish(
+        self, live: LiveBed, perception: Perception, frame: Frame, stamp: Stamp, outcome: Outcome
+    ) -> None:
+        """Answers a frame that the workers are done with."""
+        if outcome is None or perception is not live.perception:
+            live.traffic.skip()
+            frame.answer(_unwatched(live, frame, stamp))
+        elif isinstance(outcome, Exception):
+            frame.answer(self._failure(live, frame, outcome))
         else:
-            self._answer(batch, outcomes)
+            metrics.DECODING.observe(perception.decode_seconds)
+            frame.answer(_answer(frame, self._judge(live, stamp, outcome)))
 
-    def _answer(self, batch: _Batch, outcomes: Sequence[Outcome]) -> None:
-        self._running.remove(batch)
-        self._busy.difference_update(frame.monitor for frame in batch.frames)
-        try:
-            for frame, outcome in zip(batch.frames, outcomes, strict=True):
-                frame.done(outcome)
-        finally:
-            self._dispatch()
+    def _judge(self, live: LiveBed, stamp: Stamp, observation: Observation) -> Reading:
+        """Gives an observation to the core, and the core's events to the recorder."""
+        now = self._clock()
+        busy_seconds = live.traffic.finish(now.monotonic)
+        observed = Observed(now, stamp, observation, busy_seconds, live.traffic.failed)
+        live.traffic.failed = False
+        live.traffic.unread = False
+
+        live.state, events = step(live.state, observed)
+        self._recorder.record(events, now.monotonic, observation.portrait)
+
+        reading = events[0]
+        assert isinstance(reading, Reading)
+        live.show(reading, now.monotonic)
+        if reading.level:
+            metrics.SCORED.inc()
+        return reading
+
+    def _failure(self, live: LiveBed, frame: Frame, failure: Exception) -> Answer:
+        now = self._clock()
+        live.traffic.finish(now.monotonic)
+        live.traffic.failed = True
+        if isinstance(failure, BadImageError):
+            return error(frame.number, failure.code, str(failure))
+        if now.monotonic - self._failure_logged_at > _LOG_FAILURES_EVERY_SECONDS:
+            self._failure_logged_at = now.monotonic
+            log.error("Bed %s: frames are not scored", live.bed.name, exc_info=failure)
+        return error(frame.number, "not_scored", "the server failed to score this frame")
+
+
+def _answer(frame: Frame, reading: Reading) -> Answer:
+    """A camera gets its own time back, even if that was not fit to store."""
+    if frame.taken and frame.taken is not reading.stamp.time:
+        reading = replace(reading, stamp=replace(reading.stamp, time=frame.taken))
+    return reading.answer()
+
+
+def _unwatched(live: LiveBed, frame: Frame, stamp: Stamp) -> Answer:
+    """Answers a frame that was not observed: the bed is paused or empty, or it was passed over."""
+    if live.perception or not live.owned:
+        metrics.SKIPPED.inc()
+        return {"type": "skipped", "frame": frame.number}
+    if live.bed.occupied:
+        return _answer(frame, Reading(stamp, Unwatched.PAUSED))
+    return _answer(frame, Reading(stamp, Unwatched.DISCHARGED))

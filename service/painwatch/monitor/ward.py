@@ -1,155 +1,196 @@
-"""Every bed, kept in step with the database, and which of them this server watches."""
+"""Every bed as one server knows it, kept in line with the stored records. It does no I/O."""
 
-import asyncio
-from collections.abc import Callable
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
 
-from pydantic import BaseModel
-from sqlalchemy import Connection
+from painmodels.bundle import Manifest
+from painwatch import metrics
+from painwatch.core.actions import Claim
+from painwatch.core.alarm import Alarm, EndReason, State
+from painwatch.core.baseline import RestingFace
+from painwatch.core.bed import Bed
+from painwatch.core.changes import AlarmEvent
+from painwatch.core.reading import Unwatched
+from painwatch.core.state import Decision, Tick, Watcher
+from painwatch.core.step import step
+from painwatch.monitor.clock import Clock
+from painwatch.monitor.live import LiveBed
+from painwatch.store import ownership
+from painwatch.store.ownership import Report, Update, View
+from painwatch.store.recorder import Commit, Recorder
 
-from painwatch.core.alarm import Alarm
-from painwatch.monitor.levels import RestingFace
-from painwatch.monitor.live import LiveBed, View, Workers
-from painwatch.store import alarms, beds, servers, stays
-from painwatch.store.beds import Bed
-from painwatch.store.store import Store
-from painwatch.store.tables import beds as table
-
-Loaded = tuple[list[Bed], list[Alarm]]
-
-
-class Report(BaseModel):
-    """What a server tells the others with each heartbeat."""
-
-    views: dict[str, View] = {}
-    faces: dict[str, RestingFace] = {}
-    connected: list[str] = []
-    """The beds whose cameras are connected and sending."""
-    listening: list[list[str] | None] = []
-    """The wards of each of its listeners; None is every ward."""
-
-
-class NoSuchBedError(Exception):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"there is no bed {name!r}; an admin creates it with PUT")
-
-
-class BedTakenError(Exception):
-    def __init__(self, beat: float = 0) -> None:
-        self.beat = beat
+# An alarm whose commit takes longer than this is announced before it is stored.
+_SLOW_COMMIT_SECONDS = 1.0
+# The database also seems down to a server that has just stood still, so the writer gets one try.
+_FIRST_TRY_SECONDS = 0.1
 
 
 class Ward:
-    def __init__(self, workers: Workers, store: Store) -> None:
-        self._workers, self._store, self._me = workers, store, workers.server
+    """Holds a `LiveBed` for every bed of every ward, whichever server owns it."""
+
+    def __init__(self, server: str, manifest: Manifest, recorder: Recorder, clock: Clock) -> None:
+        self.server = server
         self.beds: dict[str, LiveBed] = {}
         self.peers: dict[str, Report] = {}
-        self._changing = asyncio.Lock()
-        self._unrecorded: set[str] = set()
-        """Beds that were taken while the database was down."""
-
-    def view(self, live: LiveBed) -> View:
-        peer = self.peers.get(live.bed.owner or "")
-        return live.view() if live.owned or not peer else peer.views.get(live.bed.name, View())
-
-    def face_now(self, live: LiveBed) -> RestingFace | None:
-        peer = self.peers.get(live.bed.owner or "")
-        return peer.faces.get(live.bed.name) if peer else live.face_now()
-
-    def report(self, listening: list[list[str] | None]) -> str:
-        own = {name: live for name, live in self.beds.items() if live.owned and live.streaming}
-        faces = {n: face for n, live in own.items() if self.peers and (face := live.face_now())}
-        views = {name: live.view() for name, live in own.items()}
-        connected = [name for name, live in own.items() if live.hang_up]
-        report = Report(views=views, faces=faces, connected=connected, listening=listening)
-        return report.model_dump_json()
-
-    async def change(
-        self, name: str, change: Callable[[Connection, Bed], Bed], create: bool = False
-    ) -> LiveBed:
-        """Stores first, so that what this server acts on is what any other would find."""
-
-        def run(connection: Connection) -> Loaded:
-            if not (stored := beds.named(connection, name)) and not create:
-                raise NoSuchBedError(name)
-            if (bed := change(connection, stored or Bed(name=name))) != stored:
-                bed = beds.save(connection, bed)
-            return [bed], alarms.going_on(connection, [name])
-
-        async with self._changing:
-            self._put(await self._store.write(run))
-        return self.beds[name]
-
-    async def claim(self, name: str) -> LiveBed:
-        """For a camera. A server that seems to have the bed may just have died: wait and see."""
-        first = None
-        while True:
-            try:
-                return await self.change(name, self._take)
-            except BedTakenError as taken:
-                if (first := first or taken.beat) != taken.beat:
-                    raise
-            await asyncio.sleep(0.2)
-
-    def claim_unrecorded(self, live: LiveBed) -> None:
-        if not live.owned:
-            self._unrecorded.add(live.bed.name)
-            live.update(live.bed.but(owner=self._me), ())
-
-    def _take(self, connection: Connection, bed: Bed) -> Bed:
-        peer = servers.alive(connection).get(bed.owner or "") if bed.owner != self._me else None
-        if peer and bed.name in Report.model_validate_json(peer.report).connected:
-            raise BedTakenError(peer.seen)
-        stay = bed.stay or stays.begin(connection, bed.name, bed.ward, None)
-        return bed.but(owner=self._me, stay=stay)
-
-    async def refresh(self, adopt: bool = False) -> None:
-        """Reads what others changed. With `adopt`, also takes the beds that no server watches."""
-        for name in list(self._unrecorded):
-            self._unrecorded.remove(name)
-            await self.change(name, lambda _, bed: bed.but(owner=self._me))
-        async with self._changing:
-            known = {name: live.bed.version for name, live in self.beds.items()}
-            alive, names, loaded = await self._store.read(lambda db: self._news(db, known))
-            self.peers = {
-                id: Report.model_validate_json(peer.report)
-                for id, peer in alive.items()
-                if id != self._me
-            }
-            self._put(loaded)
-            for name in set(known) - set(names):
-                (live := self.beds.pop(name)).update(live.bed.but(owner=None), ())
-            orphans = [
-                name
-                for name, live in self.beds.items()
-                if live.bed.occupied and not live.owned and live.bed.owner not in alive
-            ]
-            if adopt and orphans:
-                self._put(await self._store.write(lambda db: self._adopt(db, orphans)))
-
-    def _news(
-        self, connection: Connection, known: dict[str, int]
-    ) -> tuple[dict[str, servers.Peer], dict[str, int], Loaded]:
-        versions = beds.versions(connection)
-        loaded: Loaded = [], []
-        if changed := [name for name, version in versions.items() if known.get(name) != version]:
-            loaded = beds.find(connection, table.c.name.in_(changed)), alarms.going_on(connection)
-        return servers.alive(connection), versions, loaded
-
-    def _adopt(self, connection: Connection, names: list[str]) -> Loaded:
-        alive = servers.alive(connection)
-        orphans = [
-            b for b in beds.find(connection, table.c.name.in_(names)) if b.owner not in alive
-        ]
-        taken = [beds.save(connection, bed.but(owner=self._me)) for bed in orphans]
-        return taken, alarms.going_on(connection)
-
-    def _put(self, loaded: Loaded) -> None:
-        for bed in loaded[0]:
-            if bed.name not in self.beds:
-                self.beds[bed.name] = LiveBed(bed, self._workers)
-            self.beds[bed.name].update(bed, [each for each in loaded[1] if each.bed == bed.name])
+        """The other living servers' reports, by their ids."""
+        self._manifest = manifest
+        self._watcher = Watcher(server, manifest.id, tuple(manifest.window.resting_units))
+        self._recorder = recorder
+        self._clock = clock
 
     def tick(self, closing: bool = False) -> None:
-        """Silence raises alarms too, so something must notice it."""
+        """Advances the timers of this server's beds, so that a silent camera still alarms."""
         for live in self.beds.values():
-            live.tick(closing)
+            if live.owned:
+                self._tick(live, closing)
+
+    def _tick(self, live: LiveBed, closing: bool = False) -> None:
+        now = self._clock()
+        before = live.state.watch
+        tick = Tick(now, live.clock.seconds(now.monotonic), live.traffic.unread, closing)
+        live.traffic.unread = False
+        live.state, events = step(live.state, tick)
+        self._recorder.record(events, now.monotonic)
+        live.follow_watch(before)
+
+    def versions(self) -> dict[str, int]:
+        """Returns the stored version of each bed, as far as this server knows."""
+        return {name: live.stored.version for name, live in self.beds.items()}
+
+    def apply_update(self, update: Update) -> None:
+        """Takes in what other servers have changed and reported."""
+        self.peers = {id: report for id, report in update.reports.items() if id != self.server}
+        self.load(update.changed)
+        for name in update.deleted:
+            live = self.beds.pop(name, None)
+            if live:
+                self._reconcile(live, Bed(name))
+
+    def load(self, records: Iterable[Bed]) -> None:
+        """Takes in stored records, and brings each bed's watch in line with its record."""
+        for bed in records:
+            live = self.beds.get(bed.name)
+            if live is None:
+                live = LiveBed(bed, self._watcher, self._manifest, self._clock().monotonic)
+                self.beds[bed.name] = live
+            if bed.version >= live.stored.version:
+                live.stored = bed
+            self._reconcile(live, self._with_unstored(live))
+
+    def _with_unstored(self, live: LiveBed) -> Bed:
+        """Returns the stored record, plus what this server has decided and not yet stored."""
+        bed = live.stored
+        ahead = live.bed
+        if self._recorder.is_claiming(bed.name):
+            bed = replace(bed, owner=ahead.owner)
+        same_watch = bed.claim == ahead.claim and bed.stay_id == ahead.stay_id
+        if same_watch and self._recorder.is_ahead(bed.name):
+            bed = replace(bed, alarms=ahead.alarms, episode=ahead.episode, gap=ahead.gap)
+        return bed
+
+    def _reconcile(self, live: LiveBed, bed: Bed) -> None:
+        live.state = replace(live.state, bed=bed)
+        self._tick(live)
+        if live.hang_up and not live.owned:
+            live.hang_up("another server took over this bed")
+
+    def new_claim(self) -> Claim:
+        """Returns a claim for this server, made now."""
+        return Claim(self._clock().time, self.server, uuid.uuid4().hex)
+
+    def claims_for_orphans(self) -> dict[str, Claim]:
+        """Returns a claim for each bed that needs an owner and has none that is alive."""
+        alive = {self.server, *self.peers}
+        orphans = [
+            name for name, live in self.beds.items() if ownership.needs_owner(live.bed, alive)
+        ]
+        return {name: self.new_claim() for name in orphans}
+
+    def claim_unstored(self, live: LiveBed) -> None:
+        """Takes a bed while the database is down. The claim waits in line until it is stored."""
+        if live.owned:
+            return
+        claim = self.new_claim()
+        state, _ = step(live.state, claim)
+        decision = Decision(claim, claim.time, live.bed, state.bed, [])
+        self._recorder.record([decision], self._clock().monotonic)
+        self._reconcile(live, state.bed)
+
+    def unstored_events(self, database_is_down: bool) -> list[AlarmEvent]:
+        """Takes in the latest commits, and returns what must be told without the database.
+
+        That is each event that cannot be stored in time, and the end of each alarm that was
+        announced like that and then was not stored after all.
+        """
+        events = []
+        for commit in self._recorder.take_commits():
+            events += self._settle(commit)
+        wait = _FIRST_TRY_SECONDS if database_is_down else _SLOW_COMMIT_SECONDS
+        for event in self._recorder.announce(self._clock().monotonic - wait):
+            events.append(AlarmEvent(event.type, event.alarm.model_copy(update={"stored": False})))
+        return events
+
+    def _settle(self, commit: Commit) -> list[AlarmEvent]:
+        """Loads a commit's records, and withdraws the announced alarms that it refused."""
+        now = self._clock()
+        refused: dict[str, Alarm] = {}
+        for entry in commit.entries:
+            for event in entry.decision.alarm_events:
+                if entry.announced and event.alarm.uid not in commit.stored_alarms:
+                    refused[event.alarm.uid] = event.alarm
+                if event.type == "alarm.raised":
+                    metrics.ALARM_DELAY.observe(now.monotonic - entry.queued_at)
+        self.load(bed for bed in commit.beds if bed.name in self.beds)
+
+        withdrawn = {
+            "stored": False,
+            "state": State.RESOLVED,
+            "escalates_at": None,
+            "ended_at": now.time,
+            "end_reason": EndReason.WITHDRAWN,
+        }
+        alarms = [alarm.model_copy(update=withdrawn) for alarm in refused.values()]
+        return [AlarmEvent("alarm.resolved", alarm) for alarm in alarms]
+
+    def view(self, live: LiveBed) -> View:
+        """Returns what the bed's owner sees now, whichever server that is."""
+        now = self._clock()
+        bed = live.bed
+        if not bed.occupied and not bed.awaits_first_stay:
+            return View(status=Unwatched.DISCHARGED)
+        if bed.is_paused(now.time):
+            return View(status=Unwatched.PAUSED)
+        report = self._owners_report(bed)
+        if report:
+            return report.views.get(bed.name) or View()
+        return live.view(now.monotonic)
+
+    def resting_face(self, live: LiveBed) -> RestingFace | None:
+        """Returns the face that the bed's owner has seen in the last few seconds."""
+        report = self._owners_report(live.bed)
+        if report:
+            return report.faces.get(live.bed.name)
+        return live.resting_face(self._clock().monotonic)
+
+    def _owners_report(self, bed: Bed) -> Report | None:
+        return self.peers.get(bed.owner.server) if bed.owner else None
+
+    def streaming(self) -> list[LiveBed]:
+        """Returns this server's beds whose cameras are sending."""
+        monotonic = self._clock().monotonic
+        return [live for live in self.beds.values() if live.owned and live.is_streaming(monotonic)]
+
+    def report(self, listening: list[list[str] | None]) -> Report:
+        """Returns what this server tells the others with its heartbeat."""
+        monotonic = self._clock().monotonic
+        report = Report(listening=listening)
+        for live in self.streaming():
+            name = live.bed.name
+            report.views[name] = live.view(monotonic)
+            if live.hang_up:
+                report.connected.append(name)
+            face = live.resting_face(monotonic) if self.peers else None
+            if face:
+                report.faces[name] = face
+        return report

@@ -3,13 +3,15 @@
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection, select
 
 from painwatch.store.tables import audit
 from painwatch.times import Time, now
 
 
 class Entry(BaseModel):
+    """One thing that someone did."""
+
     id: int
     time: Time
     who: str
@@ -28,11 +30,27 @@ def add(
     /,
     **detail: object,
 ) -> None:
+    """Adds an entry, in the same transaction as what it records."""
     row = {"time": now(), "who": who, "action": action, "bed": bed, "ward": ward, "detail": detail}
     connection.execute(audit.insert(), row)
 
 
-def find(connection: Connection, *where: ColumnElement[bool], limit: int) -> list[Entry]:
-    """Newest first."""
-    query = select(audit).where(*where).order_by(audit.c.id.desc()).limit(limit)
+def search(
+    connection: Connection,
+    wards: list[str] | None,
+    bed: str | None,
+    who: str | None,
+    before: int | None,
+    limit: int,
+) -> list[Entry]:
+    """Returns entries with an id below `before`, newest first."""
+    query = select(audit).order_by(audit.c.id.desc()).limit(limit)
+    if wards:
+        query = query.where(audit.c.ward.in_(wards))
+    if bed:
+        query = query.where(audit.c.bed == bed)
+    if who:
+        query = query.where(audit.c.who == who)
+    if before is not None:
+        query = query.where(audit.c.id < before)
     return [Entry(**row) for row in connection.execute(query).mappings()]

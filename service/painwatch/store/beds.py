@@ -1,81 +1,177 @@
-"""Beds: their settings, who lies in them, and which server watches them."""
+"""Reads a bed's whole record, and writes what the core has changed in it."""
 
-from datetime import datetime
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from pydantic import BaseModel, ConfigDict
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection, bindparam, select
 
-from painwatch.monitor.levels import RestingFace
-from painwatch.monitor.options import BedOptions
-from painwatch.store import stays
-from painwatch.store.stays import Stay
-from painwatch.store.tables import beds
-from painwatch.store.tables import stays as stays_table
-from painwatch.times import Time
+from painwatch.core.actions import Action
+from painwatch.core.alarm import Alarm, Episode
+from painwatch.core.assessment import Assessment
+from painwatch.core.bed import Bed, Declaration, Gap, Owner, Pause, Stay
+from painwatch.core.changes import AlarmEvent
+from painwatch.core.findings import Finding
+from painwatch.core.limits import BedOptions
+from painwatch.core.state import BedState
+from painwatch.core.step import Event, step
+from painwatch.store import alarms, checkpoints, events, gaps, stays, tables
+from painwatch.store.rows import upsert
 
-Reason = Literal["washing", "care", "away", "other"]
-
-
-class Resting(BaseModel):
-    face: RestingFace
-    declared_at: Time
-    declared_by: str
-
-
-class Pause(BaseModel):
-    reason: Reason
-    until: Time
-    by: str
+_NAMED = select(tables.beds).where(tables.beds.c.name.in_(bindparam("names", expanding=True)))
+_VERSIONS = select(tables.beds.c.name, tables.beds.c.version)
+_UPDATE_ALARM = tables.alarms.update().where(tables.alarms.c.id == bindparam("which"))
 
 
-class Bed(BaseModel):
-    model_config = ConfigDict(frozen=True)
+@dataclass(frozen=True)
+class Outcome:
+    """A bed's record after a change, and the rows that were stored, with their ids."""
 
-    name: str
-    ward: str | None = None
-    options: BedOptions = BedOptions()
-    resting: Resting | None = None
-    stay: Stay | None = None
-    """The latest, even when it is over."""
-    pause: Pause | None = None
-    owner: str | None = None
-    version: int = 0
-    """Counts its changes; 0 until it is stored."""
-
-    @property
-    def occupied(self) -> bool:
-        return self.stay is not None and self.stay.discharged_at is None
-
-    def paused(self, time: datetime) -> bool:
-        return self.pause is not None and time < self.pause.until
-
-    def watched(self, time: datetime) -> bool:
-        return self.occupied and not self.paused(time)
-
-    def but(self, **changes: object) -> "Bed":
-        return self.model_copy(update=changes)
-
-
-def find(connection: Connection, *where: ColumnElement[bool]) -> list[Bed]:
-    if not (rows := connection.execute(select(beds).where(*where)).mappings().all()):
-        return []
-    theirs = stays_table.c.id.in_([row["stay"] for row in rows if row["stay"]])
-    found = {stay.id: stay for stay in stays.find(connection, theirs)}
-    return [Bed(**{**row, "stay": found.get(row["stay"])}) for row in rows]
-
-
-def named(connection: Connection, name: str) -> Bed | None:
-    return next(iter(find(connection, beds.c.name == name)), None)
+    bed: Bed
+    changes: list[Event]
 
 
 def versions(connection: Connection) -> dict[str, int]:
-    return dict(connection.execute(select(beds.c.name, beds.c.version)).all())
+    """Returns every bed's version, by its name."""
+    return dict(connection.execute(_VERSIONS).all())
+
+
+def load(connection: Connection, name: str, every_alarm: bool = False) -> Bed | None:
+    """Returns one bed's record. See `alarms.open_in` for `every_alarm`."""
+    return next(iter(load_many(connection, [name], every_alarm)), None)
+
+
+def load_many(
+    connection: Connection, names: Collection[str], every_alarm: bool = False
+) -> list[Bed]:
+    """Returns the records of those of these beds that exist."""
+    rows = connection.execute(_NAMED, {"names": list(names)}).all()
+    stay_ids = [row.stay for row in rows if row.stay]
+    their_stays = stays.by_id(connection, stay_ids)
+    open_gaps = {gap.stay: gap for gap in gaps.going_on(connection, stay_ids)}
+    saved = defaultdict(list)
+    for checkpoint in checkpoints.of_stays(connection, stay_ids):
+        saved[checkpoint.stay].append(checkpoint)
+
+    open_alarms = alarms.open_in(connection, names, every_alarm)
+    episodes = {each.alarm: each for each in alarms.episodes_going_on(connection, open_alarms)}
+    alarms_by_bed = defaultdict(list)
+    episode_by_bed = {}
+    for alarm in open_alarms:
+        alarms_by_bed[alarm.bed].append(alarm)
+        if alarm.uid in episodes:
+            episode_by_bed[alarm.bed] = episodes[alarm.uid]
+
+    return [
+        Bed(
+            name=row.name,
+            ward=row.ward,
+            options=BedOptions(**row.options),
+            owner=row.owner and Owner(server=row.owner, claim=row.claim, since=row.claimed_at),
+            vacant=row.vacant,
+            version=row.version,
+            stay=their_stays.get(row.stay),
+            stay_limits=row.stay_limits or {},
+            pause=row.pause and Pause(**row.pause),
+            resting=row.resting and Declaration(**row.resting),
+            baseline_revision=row.baseline_revision,
+            episode=episode_by_bed.get(row.name),
+            gap=open_gaps.get(row.stay),
+            checkpoints=tuple(saved[row.stay]),
+            alarms=tuple(alarms_by_bed[row.name]),
+        )
+        for row in rows
+    ]
+
+
+def apply(
+    connection: Connection, bed: Bed, given: Action | Finding, picture: bytes | None = None
+) -> Outcome:
+    """Puts an action or a finding through the core, and stores all that comes of it.
+
+    `picture` is kept if an alarm is raised. The version grows, so other servers read the bed anew.
+    """
+    state, changes = step(BedState(bed), given)
+    outcome = save_changes(connection, bed, state.bed, changes, picture)
+    if state.bed is bed and not changes:
+        return outcome
+    return replace(outcome, bed=save(connection, outcome.bed))
 
 
 def save(connection: Connection, bed: Bed) -> Bed:
-    bed = bed.but(version=bed.version + 1)
-    values = bed.model_dump(mode="json") | {"stay": bed.stay and bed.stay.id}
-    if not connection.execute(beds.update().where(beds.c.name == bed.name), values).rowcount:
-        connection.execute(beds.insert(), values)
+    """Writes the bed's own row, and returns the record with its new version."""
+    bed = replace(bed, version=bed.version + 1)
+    row: dict[str, object] = {
+        "name": bed.name,
+        "ward": bed.ward,
+        "options": bed.options.model_dump(mode="json"),
+        "owner": bed.owner and bed.owner.server,
+        "claim": bed.claim,
+        "claimed_at": bed.owner and bed.owner.since,
+        "vacant": bed.vacant,
+        "version": bed.version,
+        "stay": bed.stay_id,
+        "stay_limits": bed.stay_limits or None,
+        "pause": None,
+        "resting": bed.resting and bed.resting.model_dump(mode="json"),
+        "baseline_revision": bed.baseline_revision,
+    }
+    if bed.pause:
+        # To the microsecond, since its start is also the key of its gap.
+        times = {"since": bed.pause.since.isoformat(), "until": bed.pause.until.isoformat()}
+        row["pause"] = bed.pause.model_dump(mode="json") | times
+    upsert(connection, tables.beds, [row])
     return bed
+
+
+def save_changes(
+    connection: Connection,
+    before: Bed,
+    after: Bed,
+    changes: Sequence[Event],
+    picture: bytes | None = None,
+) -> Outcome:
+    """Writes changes in their order, and gives new stays, alarms and assessments their ids."""
+    ids = {alarm.uid: alarm.id for alarm in before.alarms}
+    stored: list[Event] = []
+    for change in changes:
+        match change:
+            case Stay():
+                numbered = stays.save(connection, change)
+                if change is after.stay:
+                    after = replace(after, stay=numbered)
+            case AlarmEvent():
+                id = change.alarm.id or ids.get(change.alarm.uid)
+                alarm = _save_alarm(connection, change.alarm, id, picture)
+                ids[alarm.uid] = alarm.id
+                change = AlarmEvent(change.type, alarm)
+                events.add(connection, change)
+            case Episode():
+                row = change.model_dump() | {"alarm": ids[change.alarm]}
+                upsert(connection, tables.episodes, [row])
+            case Gap():
+                upsert(connection, tables.gaps, [change.model_dump()])
+            case Assessment():
+                insert = tables.assessments.insert().returning(tables.assessments.c.id)
+                id = connection.execute(insert, change.model_dump(exclude={"id"})).scalar_one()
+                change = change.model_copy(update={"id": id})
+        stored.append(change)
+
+    if any(alarm.id is None for alarm in after.alarms):
+        with_ids = [a.model_copy(update={"id": a.id or ids[a.uid]}) for a in after.alarms]
+        after = replace(after, alarms=tuple(with_ids))
+    return Outcome(after, stored)
+
+
+def _save_alarm(
+    connection: Connection, alarm: Alarm, id: int | None, picture: bytes | None
+) -> Alarm:
+    row = alarm.model_dump(exclude={"id", "stored"})
+    if id is None:
+        insert = tables.alarms.insert().returning(tables.alarms.c.id)
+        id = connection.execute(insert, row).scalar_one()
+        if picture:
+            connection.execute(tables.pictures.insert(), {"alarm": id, "jpeg": picture})
+    else:
+        connection.execute(_UPDATE_ALARM, row | {"which": id})
+    return alarm.model_copy(update={"id": id})

@@ -3,25 +3,22 @@
 import hashlib
 import secrets
 from enum import StrEnum
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from sqlalchemy import Connection, bindparam, select
 
+from painwatch.core.actions import ConflictError
+from painwatch.core.fields import Name
+from painwatch.store import audit
+from painwatch.store.errors import NotFoundError
 from painwatch.store.tables import credentials
 from painwatch.times import now
 
-Name = Annotated[
-    str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]+$")
-]
-"""Of a bed, ward or credential: any text that can be one step of a URL's path."""
-
-
-class NameTakenError(Exception):
-    pass
-
 
 class Role(StrEnum):
+    """What a credential may do."""
+
     ADMIN = "admin"
     NURSE = "nurse"
     DASHBOARD = "dashboard"
@@ -29,6 +26,8 @@ class Role(StrEnum):
 
 
 class Credential(BaseModel):
+    """A person or a device, and the limits of what they may see."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: Name
@@ -45,45 +44,78 @@ class Credential(BaseModel):
         return self
 
     def sees(self, ward: str | None) -> bool:
+        """Whether it may see the beds of this ward."""
         return self.wards is None or ward in self.wards
 
 
-_SHOWN = select(*(credentials.c[name] for name in Credential.model_fields))
-_BY = {name: _SHOWN.where(credentials.c[name] == bindparam("value")) for name in ("digest", "name")}
+ADMIN = Credential(name="admin", role=Role.ADMIN)
+
+_ALL = select(*(credentials.c[name] for name in Credential.model_fields))
+_BY_DIGEST = _ALL.where(credentials.c.digest == bindparam("digest"))
+_BY_NAME = _ALL.where(credentials.c.name == bindparam("name"))
 
 
 def digest(token: str) -> str:
+    """Returns what is stored of a token."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 def new_token() -> str:
+    """Returns 256 random bits as a token."""
     return "pw_" + secrets.token_urlsafe(32)
 
 
-def create(connection: Connection, credential: Credential) -> str:
-    if connection.scalar(_SHOWN.where(credentials.c.name == credential.name)):
-        raise NameTakenError(f"a credential named {credential.name!r} exists already")
+def create(connection: Connection, credential: Credential, by: str | None = None) -> str:
+    """Stores a credential and returns its token. The audit log says who it was made `by`."""
+    if named(connection, credential.name):
+        raise ConflictError(f"a credential named {credential.name!r} exists already")
     token = new_token()
     row = {**credential.model_dump(), "digest": digest(token), "created_at": now()}
     connection.execute(credentials.insert(), row)
+    if by:
+        audit.add(connection, by, "create_token", **credential.model_dump())
     return token
 
 
-def find(connection: Connection, column: str, value: str) -> Credential | None:
-    """By `digest` or by `name`."""
-    rows = connection.execute(_BY[column], {"value": value}).mappings()
-    return next((Credential(**row) for row in rows.all()), None)
+def create_first_admin(connection: Connection) -> str | None:
+    """Returns a new admin's token if there is no admin yet."""
+    for credential in find_all(connection):
+        if credential.role is Role.ADMIN or credential.name == ADMIN.name:
+            return None
+    return create(connection, ADMIN)
 
 
-def by_digest(connection: Connection) -> dict[str, Credential]:
-    rows = map(dict, connection.execute(_SHOWN.add_columns(credentials.c.digest)).mappings())
-    return {str(row.pop("digest")): Credential(**row) for row in rows}
+def revoke(connection: Connection, name: str, by: str) -> None:
+    """Deletes a credential."""
+    deleted = connection.execute(credentials.delete().where(credentials.c.name == name))
+    if not deleted.rowcount:
+        raise NotFoundError(f"there is no credential named {name!r}")
+    audit.add(connection, by, "revoke_token", name=name)
 
 
-def all_credentials(connection: Connection) -> list[Credential]:
-    rows = connection.execute(_SHOWN.order_by(credentials.c.name)).mappings()
+def with_digest(connection: Connection, token_digest: str) -> Credential | None:
+    """Returns the credential whose token has this digest."""
+    row = connection.execute(_BY_DIGEST, {"digest": token_digest}).mappings().first()
+    return Credential(**row) if row else None
+
+
+def named(connection: Connection, name: str) -> Credential | None:
+    """Returns the credential with this name."""
+    row = connection.execute(_BY_NAME, {"name": name}).mappings().first()
+    return Credential(**row) if row else None
+
+
+def all_by_digest(connection: Connection) -> dict[str, Credential]:
+    """Returns every credential, by its token's digest."""
+    found = {}
+    for row in connection.execute(_ALL.add_columns(credentials.c.digest)).mappings():
+        fields = dict(row)
+        token_digest = fields.pop("digest")
+        found[token_digest] = Credential(**fields)
+    return found
+
+
+def find_all(connection: Connection) -> list[Credential]:
+    """Returns every credential, in order of name."""
+    rows = connection.execute(_ALL.order_by(credentials.c.name)).mappings()
     return [Credential(**row) for row in rows]
-
-
-def revoke(connection: Connection, name: str) -> bool:
-    return connection.execute(credentials.delete().where(credentials.c.name == name)).rowcount > 0

@@ -5,50 +5,73 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from painwatch.core.alarm import Alarm
+from painwatch.core.changes import AlarmEvent
 from painwatch.store import outbox
 from painwatch.store.tables import deliveries, events
 from painwatch.times import now
 
-PAGE = 500
+PAGE_SIZE = 500
 
 
 class Event(NamedTuple):
+    """An event as listeners get it."""
+
     id: int | None
-    """None for an alarm that could not be stored yet."""
+    """None for one that could not be stored yet."""
     type: str
     ward: str | None
     data: str
+    """The alarm as JSON."""
 
 
 _AFTER = (
     select(*(events.c[name] for name in Event._fields))
     .where(events.c.id > bindparam("last"), events.c.type != "")
     .order_by(events.c.id)
-    .limit(PAGE)
+    .limit(PAGE_SIZE)
 )
+_INSERT = events.insert().returning(events.c.id)
 
 
-def add(connection: Connection, alarm: Alarm, what: str) -> None:
-    row = {"type": f"alarm.{what}", "ward": alarm.ward, "alarm": alarm.id, "time": now()}
-    insert = events.insert().returning(events.c.id)
-    id = connection.execute(insert, row | {"data": alarm.model_dump_json()}).scalar_one()
-    outbox.add(connection, id, f"alarm.{what}", alarm)
+def add(connection: Connection, event: AlarmEvent) -> None:
+    """Stores an event together with its pending deliveries."""
+    alarm = event.alarm
+    row = {
+        "type": event.type,
+        "ward": alarm.ward,
+        "alarm": alarm.id,
+        "time": now(),
+        "data": alarm.model_dump_json(),
+    }
+    id = connection.execute(_INSERT, row).scalar_one()
+    outbox.add(connection, id, event)
 
 
-def last(connection: Connection) -> int:
+def last_id(connection: Connection) -> int:
+    """Returns the id of the newest event, or 0."""
     return connection.scalar(select(func.max(events.c.id))) or 0
 
 
+def has_any(connection: Connection, alarm: Alarm, after: int) -> bool:
+    """Whether an alarm has an event with an id above `after`."""
+    query = select(events.c.id).where(events.c.alarm == alarm.id, events.c.id > after)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def after(connection: Connection, id: int) -> list[Event]:
+    """Returns the next page of events."""
     return [Event(*row) for row in connection.execute(_AFTER, {"last": id})]
 
 
-def forget(connection: Connection, which: ColumnElement[bool]) -> int:
-    """The newest row stays as a blank, or a listener's cursor would seem to be from the future."""
-    newest = events.c.id == last(connection)
-    chosen = deliveries.c.event.in_(select(events.c.id).where(which))
-    connection.execute(deliveries.delete().where(chosen))
-    count = connection.execute(events.delete().where(which, ~newest)).rowcount
+def delete(connection: Connection, which: ColumnElement[bool]) -> int:
+    """Deletes events with their deliveries, and returns how many.
+
+    The newest row stays as a blank, or a listener's cursor would seem to be from the future.
+    """
+    is_newest = events.c.id == last_id(connection)
+    theirs = deliveries.c.event.in_(select(events.c.id).where(which))
+    connection.execute(deliveries.delete().where(theirs))
+    count = connection.execute(events.delete().where(which, ~is_newest)).rowcount
     blank = {"type": "", "ward": None, "data": "", "alarm": None, "time": now()}
-    connection.execute(events.update().where(which, newest), blank)
+    connection.execute(events.update().where(which, is_newest), blank)
     return count

@@ -6,20 +6,24 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from painwatch.core.alarm import Alarm, State
-from painwatch.store import destinations, servers
-from painwatch.store.tables import alarms, deliveries, events
-from painwatch.store.tables import destinations as destinations_table
+from painwatch.core.changes import AlarmEvent
+from painwatch.store import alarms, destinations, servers, tables
+from painwatch.store.credentials import Credential
+from painwatch.store.tables import deliveries, events
 from painwatch.times import Time, now
 
-FIRST_RETRY = 0.4
-# An attempt can take 5 s, so these are at most 15 s apart while the alarm is open.
-_LONGEST_WAIT = 8.0
-_LONGEST_WAIT_RESOLVED = 120.0
+_FIRST_RETRY_SECONDS = 0.4
+# An attempt can take 5 s, so attempts are at most 15 s apart while the alarm is open.
+_LONGEST_WAIT_SECONDS = 8.0
+_LONGEST_WAIT_RESOLVED_SECONDS = 120.0
+_AT_ONCE = 0.0
 
-c = deliveries.c
+_IS_WAITING = deliveries.c.delivered_at.is_(None)
 
 
 class Parcel(NamedTuple):
+    """A delivery that a server has claimed."""
+
     destination: int
     event: int
     type: str
@@ -29,6 +33,8 @@ class Parcel(NamedTuple):
 
 
 class Delivery(BaseModel):
+    """Where one of an alarm's events went, or why it has not yet."""
+
     destination: int
     name: str | None
     channel: str
@@ -38,95 +44,139 @@ class Delivery(BaseModel):
     error: str | None
 
 
-def add(connection: Connection, event: int, kind: str, alarm: Alarm) -> None:
-    if not (everyone := destinations.everyone(connection)):
+def add(connection: Connection, event_id: int, event: AlarmEvent) -> None:
+    """Queues an event for every destination that is to get it."""
+    everyone = destinations.find_all(connection)
+    if not everyone:
         return
-    query = select(c.destination, c.delivered_at).where(c.alarm == alarm.id)
-    earlier = connection.execute(query).all()
-    told = {destination for destination, _ in earlier}
-    waiting = {destination for destination, delivered_at in earlier if delivered_at is None}
-    rows = [
-        {"destination": each.id, "due": None if each.id in waiting else 0.0}
-        for each in everyone
+    query = select(deliveries.c.destination, deliveries.c.delivered_at)
+    earlier = connection.execute(query.where(deliveries.c.alarm == event.alarm.id)).all()
+    told = {row.destination for row in earlier}
+    behind = {row.destination for row in earlier if row.delivered_at is None}
+
+    rows = []
+    for destination in everyone:
         # Whoever heard of an alarm hears how it ends, even if its bed has moved.
-        if (each.id in told or each.wants(alarm)) and each.tells_of(kind)
-    ]
+        follows_it = destination.id in told or destination.wants(event.alarm)
+        if follows_it and destination.takes(event.type):
+            due = None if destination.id in behind else _AT_ONCE
+            row = {"destination": destination.id, "event": event_id, "alarm": event.alarm.id}
+            rows.append({**row, "due": due, "attempts": 0})
     if rows:
-        shared = {"event": event, "alarm": alarm.id, "attempts": 0}
-        connection.execute(deliveries.insert(), [row | shared for row in rows])
+        connection.execute(deliveries.insert(), rows)
 
 
-def _ready(time: float) -> tuple[ColumnElement[bool], ...]:
+def _is_ready(time: float) -> ColumnElement[bool]:
+    due = deliveries.c.due
+    server = deliveries.c.server
     # One that is due far ahead was put off before the clock went back.
-    due = (c.due <= time) | (c.due > time + 2 * _LONGEST_WAIT_RESOLVED)
-    return c.due >= 0, due, c.server.is_(None) | c.server.not_in(servers.living(time))
+    is_due = (due <= time) | (due > time + 2 * _LONGEST_WAIT_RESOLVED_SECONDS)
+    is_unclaimed = server.is_(None) | server.not_in(servers.living(time))
+    return (due >= _AT_ONCE) & is_due & is_unclaimed
 
 
-def with_work(connection: Connection) -> set[int]:
-    id, time = destinations_table.c.id, servers.clock(connection)
-    return set(
-        connection.scalars(select(id).where(exists().where(c.destination == id, *_ready(time))))
-    )
+def destinations_with_work(connection: Connection) -> set[int]:
+    """Returns the ids of the destinations that have a delivery ready."""
+    id = tables.destinations.c.id
+    has_work = exists().where(deliveries.c.destination == id, _is_ready(servers.clock(connection)))
+    return set(connection.scalars(select(id).where(has_work)))
 
 
 def claim(connection: Connection, destination: int, server: str, most: int) -> list[Parcel]:
-    """New ones first, then retries. A claim lapses when its server dies."""
+    """Claims new deliveries first, then retries. A claim lapses when its server dies."""
+    is_theirs = deliveries.c.destination == destination
     query = (
-        select(c.event, events.c.type, events.c.data, events.c.time, c.attempts)
+        select(
+            deliveries.c.event, events.c.type, events.c.data, events.c.time, deliveries.c.attempts
+        )
         .join_from(deliveries, events)
-        .where(c.destination == destination, *_ready(servers.clock(connection)))
-        .order_by(c.due, c.event)
+        .where(is_theirs, _is_ready(servers.clock(connection)))
+        .order_by(deliveries.c.due, deliveries.c.event)
+        .limit(most)
     )
     parcels = [
         Parcel(destination, event, kind, Alarm.model_validate_json(data), time, attempts)
-        for event, kind, data, time, attempts in connection.execute(query.limit(most))
+        for event, kind, data, time, attempts in connection.execute(query)
     ]
-    taken = c.destination == destination, c.event.in_([parcel.event for parcel in parcels])
-    connection.execute(deliveries.update().where(*taken), {"server": server})
+    claimed = deliveries.c.event.in_([parcel.event for parcel in parcels])
+    connection.execute(deliveries.update().where(is_theirs, claimed), {"server": server})
     return parcels
 
 
 def release(connection: Connection, server: str) -> None:
-    connection.execute(
-        deliveries.update().where(c.delivered_at.is_(None), c.server == server), {"server": None}
-    )
+    """Gives up all of a server's claims."""
+    theirs = deliveries.update().where(_IS_WAITING, deliveries.c.server == server)
+    connection.execute(theirs, {"server": None})
 
 
 def settle(connection: Connection, parcel: Parcel, error: str | None) -> None:
-    waiting = c.destination == parcel.destination, c.delivered_at.is_(None)
+    """Records an attempt. Success makes the alarm's next event due, and failure sets a retry."""
     row: dict[str, object] = {"server": None, "attempts": parcel.attempts + 1, "error": error}
     if error is None:
         row |= {"due": None, "delivered_at": now()}
     else:
-        state = connection.scalar(select(alarms.c.state).where(alarms.c.id == parcel.alarm.id))
-        longest = _LONGEST_WAIT_RESOLVED if state == State.RESOLVED else _LONGEST_WAIT
-        wait = min(FIRST_RETRY * 2 ** min(parcel.attempts, 20), longest)
-        row["due"] = servers.clock(connection) + wait
-    own = deliveries.update().where(c.destination == parcel.destination, c.event == parcel.event)
-    if connection.execute(own.where(waiting[1]), row).rowcount and error is None:
-        later = select(c.destination, c.event).where(
-            c.alarm == parcel.alarm.id, c.event > parcel.event
+        row["due"] = servers.clock(connection) + _retry_seconds(connection, parcel)
+    this_one = deliveries.update().where(
+        deliveries.c.destination == parcel.destination,
+        deliveries.c.event == parcel.event,
+        _IS_WAITING,
+    )
+    was_waiting = connection.execute(this_one, row).rowcount
+    if was_waiting and error is None:
+        _make_next_due(connection, parcel)
+
+
+def _retry_seconds(connection: Connection, parcel: Parcel) -> float:
+    query = select(tables.alarms.c.state).where(tables.alarms.c.id == parcel.alarm.id)
+    longest = _LONGEST_WAIT_SECONDS
+    if connection.scalar(query) == State.RESOLVED:
+        longest = _LONGEST_WAIT_RESOLVED_SECONDS
+    return min(_FIRST_RETRY_SECONDS * 2.0 ** min(parcel.attempts, 20), longest)
+
+
+def _make_next_due(connection: Connection, parcel: Parcel) -> None:
+    later = select(deliveries.c.destination, deliveries.c.event).where(
+        deliveries.c.alarm == parcel.alarm.id, deliveries.c.event > parcel.event
+    )
+    # Narrowed here and not in SQL, where SQLite would search by the destination's long index.
+    rows = connection.execute(later)
+    following = [row.event for row in rows if row.destination == parcel.destination]
+    if following:
+        is_next = (deliveries.c.destination == parcel.destination) & (
+            deliveries.c.event == min(following)
         )
-        if following := [e for d, e in connection.execute(later) if d == parcel.destination]:
-            chosen = c.destination == parcel.destination, c.event == min(following)
-            connection.execute(deliveries.update().where(*chosen), {"due": 0.0})
+        connection.execute(deliveries.update().where(is_next), {"due": _AT_ONCE})
 
 
-def hurry(connection: Connection, destination: int) -> None:
-    """For a destination that is back."""
+def retry_now(connection: Connection, destination: int) -> None:
+    """Brings forward all the retries of a destination that is back."""
     time = servers.clock(connection)
-    later = c.destination == destination, c.due > time
-    connection.execute(deliveries.update().where(*later), {"due": time})
+    put_off = (deliveries.c.destination == destination) & (deliveries.c.due > time)
+    connection.execute(deliveries.update().where(put_off), {"due": time})
 
 
 def waiting(connection: Connection) -> dict[int, int]:
-    query = select(c.destination, func.count()).where(c.delivered_at.is_(None))
-    return dict(connection.execute(query.group_by(c.destination)).all())
+    """Returns the number of deliveries not yet made, by destination."""
+    query = select(deliveries.c.destination, func.count()).where(_IS_WAITING)
+    return dict(connection.execute(query.group_by(deliveries.c.destination)).all())
 
 
-def of_alarm(connection: Connection, alarm: int) -> list[Delivery]:
-    d = destinations_table.c
-    columns = c.destination, d.name, d.channel, c.attempts, c.delivered_at, c.error
-    query = select(*columns, events.c.type.label("event")).where(c.alarm == alarm)
-    query = query.join_from(deliveries, events).join_from(deliveries, destinations_table)
-    return [Delivery(**row) for row in connection.execute(query.order_by(c.event)).mappings()]
+def of_alarm(connection: Connection, viewer: Credential, id: int) -> list[Delivery]:
+    """Returns an alarm's deliveries in the order of its events."""
+    alarms.get(connection, viewer, id)
+    query = (
+        select(
+            deliveries.c.destination,
+            tables.destinations.c.name,
+            tables.destinations.c.channel,
+            events.c.type.label("event"),
+            deliveries.c.attempts,
+            deliveries.c.delivered_at,
+            deliveries.c.error,
+        )
+        .join_from(deliveries, events)
+        .join_from(deliveries, tables.destinations)
+        .where(deliveries.c.alarm == id)
+        .order_by(deliveries.c.event)
+    )
+    return [Delivery(**row) for row in connection.execute(query).mappings()]

@@ -1,91 +1,54 @@
-"""A bed's history, a row for each second in which frames came."""
+"""Stores a row of readings and of features for each second in which frames were read."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import asdict
-from datetime import UTC, datetime
-from typing import Any
 
-from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select
-from sqlalchemy.dialects import postgresql, sqlite
+import numpy as np
+from sqlalchemy import Connection, func, select
 
-from painmodels.labels import LEVELS, Level
-from painwatch.core.reading import Status
-from painwatch.monitor.seconds import Second
-from painwatch.store.stays import Stay
-from painwatch.store.tables import readings, stays
-from painwatch.times import Time
+from painmodels.labels import ACTION_UNITS, LEVELS
+from painwatch.core.reading import Features
+from painwatch.core.seconds import Second
+from painwatch.store.rows import insert_missing
+from painwatch.store.tables import features, readings
 
-_NEVER = 2**53
-_SLACK = 86_400
-"""Seconds by which a clock may be put right while a stay is open."""
+# Features are packed as the odds, the action units, and the embedding if there is one.
+_PACKED_AS = np.dtype("<f2")
+_PART_ENDS = [len(LEVELS) - 1, len(LEVELS) - 1 + len(ACTION_UNITS)]
 
 
-class Period(BaseModel):
-    time: Time = Field(description="Its start")
-    status: Status = Field(description="`ok` if any frame was scored")
-    level: Level | None = Field(description="The highest of its seconds' median levels")
-    score: float | None = Field(description="The mean")
-    vas: float | None = Field(description="The highest")
-    frames: int
-    scored: int
+def add(connection: Connection, seconds: Sequence[Second]) -> None:
+    """Stores seconds of stays that exist. One that is stored already stays as it is."""
+    rows = [{name: getattr(second, name) for name in readings.c.keys()} for second in seconds]  # noqa: SIM118
+    insert_missing(connection, readings, rows)
+    packed = [
+        {"stay": s.stay, "second": s.second, "bundle": s.bundle, "packed": _pack(s.features)}
+        for s in seconds
+        if s.features
+    ]
+    insert_missing(connection, features, packed)
 
 
-def add(connection: Connection, seconds: Sequence[tuple[Stay, Second]]) -> None:
-    """Seconds of a stay that has been erased meanwhile are not kept."""
-    named = select(stays.c.id).where(stays.c.id.in_({stay.id for stay, _ in seconds}))
-    kept = set(connection.scalars(named))
-    insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
-    if rows := [{"bed": s.bed, "stay": s.id, **asdict(one)} for s, one in seconds if s.id in kept]:
-        connection.execute(insert(readings).on_conflict_do_nothing(), rows)
+def _pack(face: Features) -> bytes:
+    parts = [np.array(face.odds), face.units]
+    if face.embedding is not None:
+        parts.append(face.embedding)
+    return np.concatenate(parts).astype(_PACKED_AS).tobytes()
 
 
-def of_stay(stay: Stay, since: float = 0, until: float = _NEVER) -> tuple[ColumnElement[bool], ...]:
-    """Bounded by the stay's own times too, so that the key finds them among the bed's others."""
-    c, end = readings.c, stay.discharged_at.timestamp() + _SLACK if stay.discharged_at else _NEVER
-    start, end = max(since, stay.admitted_at.timestamp() - _SLACK), min(until, end)
-    return c.bed == stay.bed, c.stay == stay.id, c.second >= int(start), c.second < math.ceil(end)
+def features_of(connection: Connection, stay: int, bundle: str) -> dict[int, Features]:
+    """Returns what one bundle saw in a stay, by the second, for replay and calibration."""
+    query = select(features.c.second, features.c.packed).order_by(features.c.second)
+    query = query.where(features.c.stay == stay, features.c.bundle == bundle)
+    found = {}
+    for second, packed in connection.execute(query):
+        values = np.frombuffer(packed, _PACKED_AS).astype(np.float32)
+        odds, units, embedding = np.split(values, _PART_ENDS)
+        found[second] = Features(odds.tolist(), units, embedding if embedding.size else None)
+    return found
 
 
-def history(
-    connection: Connection, stay: Stay, since: float, until: float, step: int, limit: int
-) -> tuple[list[Period], int | None]:
-    """Up to `limit` periods from `since` to before `until`, and the second at which more start."""
-    c = readings.c
-
-    def between(
-        query: Select[*tuple[Any, ...]], start: float, end: float
-    ) -> Select[*tuple[Any, ...]]:
-        return query.where(*of_stay(stay, start, end))
-
-    # Finding where the page ends first keeps its cost to its own rows, however long the history.
-    first = connection.scalar(between(select(func.min(c.second)), since, until))
-    found: list[Period] = []
-    bucket = (c.second // literal_column(str(int(step)), c.second.type)).label("bucket")
-    summary = select(
-        bucket,
-        func.min(c.status),
-        func.max(c.level),
-        func.avg(c.score),
-        func.max(c.vas),
-        func.sum(c.frames),
-        func.sum(c.scored),
-    )
-    while first is not None and len(found) < limit:
-        end = min((first // step + limit - len(found)) * step, until)
-        rows = connection.execute(between(summary, first, end).group_by(bucket).order_by(bucket))
-        found += [
-            Period(
-                time=datetime.fromtimestamp(index * step, UTC),
-                status=Status.OK if scored else status,
-                level=None if rank is None else LEVELS[rank],
-                score=None if score is None else round(score, 4),
-                vas=vas,
-                frames=frames,
-                scored=scored,
-            )
-            for index, status, rank, score, vas, frames, scored in rows
-        ]
-        first = connection.scalar(between(select(func.min(c.second)), math.ceil(end), until))
-    return found, first
+def last_second(connection: Connection, stay: int) -> int | None:
+    """Returns the latest second that a stay has a reading for."""
+    query = select(func.max(readings.c.second)).where(readings.c.stay == stay)
+    second: int | None = connection.scalar(query)
+    return second

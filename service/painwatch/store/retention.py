@@ -2,81 +2,140 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
+from painwatch.core.actions import ConflictError, Vacate
 from painwatch.core.alarm import State
-from painwatch.store import beds, events, readings, stays
+from painwatch.store import audit, beds, events, stays, tables
+from painwatch.store.credentials import Credential
 from painwatch.store.database import Database
-from painwatch.store.stays import Stay
-from painwatch.store.tables import alarms, pictures
-from painwatch.store.tables import events as events_table
-from painwatch.store.tables import readings as readings_table
-from painwatch.store.tables import stays as stays_table
+from painwatch.store.errors import NoSuchBedError
+from painwatch.store.tables import alarms, gaps, pictures
+from painwatch.times import now
 
-_ROWS = 500
-_SECONDS = 10_000
-_BEFORE_AN_ALARM = timedelta(minutes=5)
+_ROWS_A_PIECE = 500
+_SECONDS_A_PIECE = 10_000
+_KEPT_BEFORE_AN_ALARM = timedelta(minutes=5)
+_BY_THE_SECOND = (tables.readings, tables.features)
+_IS_UNANSWERED = alarms.c.state == State.RAISED
 
 
 def expire(database: Database, time: datetime, picture_days: float, reading_days: float) -> None:
-    """Nothing expires while its alarm is unanswered, or sooner than it was first recorded here."""
-    for_pictures, for_readings = (time - timedelta(days=d) for d in (picture_days, reading_days))
-    unanswered = alarms.c.state == State.RAISED
-    settled = select(stays_table.c.id).where(stays_table.c.recorded_at < for_pictures)
-    old = select(pictures.c.alarm).join(alarms).where(alarms.c.time < for_pictures, ~unanswered)
-    expired = pictures.c.alarm.in_(old.where(alarms.c.stay.in_(settled)).limit(_ROWS))
-    count = 1
-    while count:
-        with database.write() as connection:
-            count = connection.execute(pictures.delete().where(expired)).rowcount
+    """Deletes old pictures, readings and events.
 
-    with database.read() as connection:
-        waiting = select(alarms.c.stay, func.min(alarms.c.time)).where(unanswered)
-        first = dict(connection.execute(waiting.group_by(alarms.c.stay)).all())
-        found = stays.find(connection, stays_table.c.recorded_at < for_readings)
-    for stay in found:
-        before = min(for_readings, first.get(stay.id, time) - _BEFORE_AN_ALARM)
-        _readings(database, stay, before.timestamp())
+    Nothing expires while its alarm is unanswered, or sooner than it was first recorded here.
+    """
+    _expire_pictures(database, time - timedelta(days=picture_days))
+    cutoff = time - timedelta(days=reading_days)
+    _expire_readings(database, cutoff)
     still_open = select(alarms.c.id).where(alarms.c.state.in_([State.RAISED, State.ACKNOWLEDGED]))
-    _events(database, events_table.c.time < for_readings, events_table.c.alarm.not_in(still_open))
+    old = (tables.events.c.time < cutoff) & tables.events.c.alarm.not_in(still_open)
+    _delete_events(database, old)
     database.scrub()
 
 
-def erase(database: Database, stay: Stay) -> None:
-    """The stay itself goes last, so that an erasure which was cut short can be asked for again."""
-    own = select(alarms.c.id).where(alarms.c.stay == stay.id)
-    _readings(database, stay)
-    _events(database, events_table.c.alarm.in_(own))
+def _expire_pictures(database: Database, cutoff: datetime) -> None:
+    recent_stays = select(tables.stays.c.id).where(tables.stays.c.recorded_at >= cutoff)
+    old = select(pictures.c.alarm).join(alarms)
+    old = old.where(alarms.c.time < cutoff, ~_IS_UNANSWERED, alarms.c.stay.not_in(recent_stays))
+    piece = pictures.delete().where(pictures.c.alarm.in_(old.limit(_ROWS_A_PIECE)))
+    deleted = 1
+    while deleted:
+        with database.write() as connection:
+            deleted = connection.execute(piece).rowcount
+
+
+def _expire_readings(database: Database, cutoff: datetime) -> None:
+    with database.read() as connection:
+        waiting = select(alarms.c.stay, func.min(alarms.c.time)).where(_IS_UNANSWERED)
+        first_unanswered = dict(connection.execute(waiting.group_by(alarms.c.stay)).all())
+        old_stays = stays.find(connection, tables.stays.c.recorded_at < cutoff)
+    for stay in old_stays:
+        before = cutoff
+        if stay.id in first_unanswered:
+            before = min(cutoff, first_unanswered[stay.id] - _KEPT_BEFORE_AN_ALARM)
+        for table in _BY_THE_SECOND:
+            _delete_seconds(database, table, stay.id, int(before.timestamp()))
+    if old_stays:
+        _expire_gaps_and_checkpoints(database, cutoff)
+
+
+def _expire_gaps_and_checkpoints(database: Database, cutoff: datetime) -> None:
+    waiting = select(alarms.c.stay).where(_IS_UNANSWERED, alarms.c.stay.is_not(None))
+    over = select(tables.stays.c.id).where(tables.stays.c.discharged_at < cutoff)
+    with database.write(locked=False) as connection:
+        connection.execute(gaps.delete().where(gaps.c.until < cutoff, gaps.c.stay.not_in(waiting)))
+        connection.execute(tables.checkpoints.delete().where(tables.checkpoints.c.stay.in_(over)))
+
+
+def erase_stay(database: Database, by: Credential, id: int) -> None:
+    """Deletes a discharged stay with all that it left.
+
+    The stay itself goes last, so that an erasure which was cut short can be asked for again.
+    """
     with database.write() as connection:
-        events.forget(connection, events_table.c.alarm.in_(own))
-        connection.execute(readings_table.delete().where(*readings.of_stay(stay)))
-        connection.execute(pictures.delete().where(pictures.c.alarm.in_(own)))
-        connection.execute(alarms.delete().where(alarms.c.stay == stay.id))
-        if (bed := beds.named(connection, stay.bed)) and bed.stay and bed.stay.id == stay.id:
-            # With no stay at all, the camera would open an anonymous one on the empty bed.
-            empty = stays.begin(connection, bed.name, bed.ward, None)
-            empty = stays.change(connection, empty, discharged_at=empty.admitted_at)
-            beds.save(connection, bed.but(stay=empty))
-        connection.execute(stays_table.delete().where(stays_table.c.id == stay.id))
+        stay = stays.get(connection, by, id)
+        if stay.discharged_at is None:
+            raise ConflictError("discharge the patient first")
+        audit.add(connection, by.name, "erase_stay", stay.bed, stay.ward, stay=id)
+
+    its_alarms = select(alarms.c.id).where(alarms.c.stay == id)
+    for table in _BY_THE_SECOND:
+        _delete_seconds(database, table, id, 2**53)
+    _delete_events(database, tables.events.c.alarm.in_(its_alarms))
+    with database.write() as connection:
+        _delete_alarms(connection, its_alarms)
+        for table in (*_BY_THE_SECOND, gaps, tables.checkpoints, tables.assessments):
+            connection.execute(table.delete().where(table.c.stay == id))
+        bed = beds.load(connection, stay.bed)
+        if bed and bed.stay_id == id:
+            beds.apply(connection, bed, Vacate(now()))
+        connection.execute(tables.stays.delete().where(tables.stays.c.id == id))
     database.scrub()
 
 
-def _readings(database: Database, stay: Stay, before: float = 2**53) -> None:
-    oldest = select(func.min(readings_table.c.second)).where(
-        *readings.of_stay(stay, 0, int(before))
-    )
+def delete_bed(connection: Connection, by: Credential, name: str) -> None:
+    """Deletes a bed in which nothing of any patient is recorded."""
+    bed = beds.load(connection, name)
+    if bed is None or not by.sees(bed.ward):
+        raise NoSuchBedError(name)
+    in_bed = tables.stays.c.bed == name
+    # A stay that ended as it began is an erased one's placeholder, and holds nothing.
+    if any(stay.discharged_at != stay.admitted_at for stay in stays.find(connection, in_bed)):
+        raise ConflictError("the bed has stays: erase them first")
+    its_alarms = select(alarms.c.id).where(alarms.c.bed == name)
+    if connection.scalar(its_alarms.where(alarms.c.stay.is_not(None)).limit(1)):
+        raise ConflictError("the bed has alarms of a stay that was moved: erase that stay first")
+    _delete_alarms(connection, its_alarms)
+    connection.execute(tables.stays.delete().where(in_bed))
+    connection.execute(tables.beds.delete().where(tables.beds.c.name == name))
+    audit.add(connection, by.name, "delete_bed", name, bed.ward)
+
+
+def _delete_alarms(connection: Connection, ids: Select[int]) -> None:
+    events.delete(connection, tables.events.c.alarm.in_(ids))
+    for table in (pictures, tables.episodes, tables.assessments):
+        connection.execute(table.delete().where(table.c.alarm.in_(ids)))
+    connection.execute(alarms.delete().where(alarms.c.id.in_(ids)))
+
+
+def _delete_seconds(database: Database, table: Table, stay: int, before: int) -> None:
+    of_stay = table.c.stay == stay
+    oldest = select(func.min(table.c.second)).where(of_stay, table.c.second < before)
     while True:
         with database.read() as connection:
-            if (first := connection.scalar(oldest)) is None:
-                return
-        with database.write(in_turn=False) as connection:
-            piece = readings.of_stay(stay, 0, min(first + _SECONDS, int(before)))
-            connection.execute(readings_table.delete().where(*piece))
+            first = connection.scalar(oldest)
+        if first is None:
+            return
+        end = min(first + _SECONDS_A_PIECE, before)
+        with database.write(locked=False) as connection:
+            connection.execute(table.delete().where(of_stay, table.c.second < end))
 
 
-def _events(database: Database, *which: ColumnElement[bool]) -> None:
-    while True:
+def _delete_events(database: Database, which: ColumnElement[bool]) -> None:
+    piece = select(tables.events.c.id).where(which).limit(_ROWS_A_PIECE)
+    deleted = 1
+    while deleted:
         with database.write() as connection:
-            ids = connection.scalars(select(events_table.c.id).where(*which).limit(_ROWS)).all()
-            if not ids or not events.forget(connection, events_table.c.id.in_(ids)):
-                return
+            ids = connection.scalars(piece).all()
+            deleted = events.delete(connection, tables.events.c.id.in_(ids))

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Double, Select, cast, func, select
 
-from painwatch.store.tables import servers
+from painwatch.store.tables import recorders, servers
 
-DEAD_AFTER = 2.5
+DEAD_AFTER_SECONDS = 2.5
 
 
 class Peer(NamedTuple):
+    """A server's latest heartbeat."""
+
     seen: float
     report: str
 
@@ -21,25 +23,32 @@ _CLOCKS = {
 
 
 def clock(connection: Connection) -> float:
+    """Returns the database's time, in seconds since 1970."""
     return float(connection.execute(_CLOCKS[connection.dialect.name]).scalar_one())
 
 
 def beat(connection: Connection, server: str, report: str) -> None:
-    row = {"seen": (time := clock(connection)), "report": report}
+    """Says that a server is alive, with its report for the others."""
+    time = clock(connection)
+    row = {"seen": time, "report": report}
     if not connection.execute(servers.update().where(servers.c.id == server), row).rowcount:
         connection.execute(servers.delete().where(servers.c.seen < time - 3600))
         connection.execute(servers.insert(), {"id": server, **row})
 
 
 def leave(connection: Connection, server: str) -> None:
+    """Says that a server has stopped, so that others take its beds at once."""
     connection.execute(servers.delete().where(servers.c.id == server))
+    connection.execute(recorders.delete().where(recorders.c.server == server))
 
 
 def living(time: float) -> Select[str]:
-    """A row from the future is one that was written before the clock went back."""
-    return select(servers.c.id).where(servers.c.seen.between(time - DEAD_AFTER, time + DEAD_AFTER))
+    """Selects the living servers. A row from the future was written before the clock went back."""
+    recent = servers.c.seen.between(time - DEAD_AFTER_SECONDS, time + DEAD_AFTER_SECONDS)
+    return select(servers.c.id).where(recent)
 
 
 def alive(connection: Connection) -> dict[str, Peer]:
+    """Returns the living servers by their ids."""
     query = living(clock(connection)).add_columns(servers.c.seen, servers.c.report)
     return {id: Peer(seen, report) for id, seen, report in connection.execute(query)}

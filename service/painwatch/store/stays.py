@@ -1,34 +1,83 @@
-"""One patient's time in one bed."""
+"""Finds and stores stays."""
 
-from pydantic import BaseModel, Field
+from collections.abc import Collection, Sequence
+
 from sqlalchemy import ColumnElement, Connection, select
 
-from painwatch.store.tables import stays
-from painwatch.times import Time, now
-
-
-class Stay(BaseModel):
-    id: int
-    bed: str
-    ward: str | None
-    patient: str | None = Field(description="The hospital's own reference; null if anonymous")
-    admitted_at: Time
-    discharged_at: Time | None
+from painwatch.core.bed import NEW_STAY, Stay
+from painwatch.store.credentials import Credential
+from painwatch.store.errors import NoSuchBedError, NotFoundError
+from painwatch.store.tables import alarms, beds, stays
 
 
 def find(
     connection: Connection, *where: ColumnElement[bool], limit: int | None = None
 ) -> list[Stay]:
-    """Newest first."""
+    """Returns stays, newest first."""
     query = select(stays).where(*where).order_by(stays.c.id.desc()).limit(limit)
     return [Stay(**row) for row in connection.execute(query).mappings()]
 
 
-def begin(connection: Connection, bed: str, ward: str | None, patient: str | None) -> Stay:
-    row = {"bed": bed, "ward": ward, "patient": patient, "admitted_at": now(), "recorded_at": now()}
-    return Stay(**connection.execute(stays.insert().returning(stays), row).mappings().one())
+def by_id(connection: Connection, ids: Collection[int]) -> dict[int, Stay]:
+    """Returns those of these stays that exist."""
+    return {stay.id: stay for stay in find(connection, stays.c.id.in_(ids))}
 
 
-def change(connection: Connection, stay: Stay, **values: object) -> Stay:
-    connection.execute(stays.update().where(stays.c.id == stay.id), values)
-    return stay.model_copy(update=values)
+def get(connection: Connection, viewer: Credential, id: int) -> Stay:
+    """Returns a stay that `viewer` may see."""
+    stay = by_id(connection, [id]).get(id)
+    if stay is None or not viewer.sees(stay.ward):
+        raise NotFoundError(f"there is no stay {id}")
+    return stay
+
+
+def of_bed(connection: Connection, viewer: Credential, bed: str, id: int | None) -> Stay | None:
+    """Returns the stay `id` of this bed or else its latest, if `viewer` may see it."""
+    row = connection.execute(select(beds.c.ward, beds.c.stay).where(beds.c.name == bed)).first()
+    if row is None or not viewer.sees(row.ward):
+        raise NoSuchBedError(bed)
+    if id is None:
+        stay = by_id(connection, [row.stay]).get(row.stay)
+    else:
+        stay = get(connection, viewer, id)
+    if stay and stay.bed == bed and viewer.sees(stay.ward):
+        return stay
+    return None
+
+
+def search(
+    connection: Connection,
+    viewer: Credential,
+    bed: str | None = None,
+    patients: Sequence[str] = (),
+    before: int | None = None,
+    limit: int | None = None,
+) -> list[Stay]:
+    """Returns stays with an id below `before`, newest first. Each of `patients` must match."""
+    where = [stays.c.patient == patient for patient in patients]
+    if bed:
+        where.append(stays.c.bed == bed)
+    if viewer.wards:
+        where.append(stays.c.ward.in_(viewer.wards))
+    if before is not None:
+        where.append(stays.c.id < before)
+    return find(connection, *where, limit=limit)
+
+
+def open_stays_of(connection: Connection, patient: str) -> list[Stay]:
+    """Returns where this patient is now."""
+    return find(connection, stays.c.patient == patient, stays.c.discharged_at.is_(None))
+
+
+def save(connection: Connection, stay: Stay) -> Stay:
+    """Stores a stay, and returns it with its id."""
+    row = stay.model_dump(exclude={"id"})
+    if stay.id == NEW_STAY:
+        insert = stays.insert().returning(stays.c.id)
+        id = connection.execute(insert, row | {"recorded_at": stay.admitted_at}).scalar_one()
+        return stay.model_copy(update={"id": id})
+    connection.execute(stays.update().where(stays.c.id == stay.id), row)
+    # A corrected reference also reaches the alarms that are resolved.
+    misnamed = (alarms.c.stay == stay.id) & alarms.c.patient.is_distinct_from(stay.patient)
+    connection.execute(alarms.update().where(misnamed), {"patient": stay.patient})
+    return stay

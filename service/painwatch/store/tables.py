@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     String,
     Table,
     TypeDecorator,
+    false,
 )
 
 
@@ -50,6 +52,11 @@ beds = Table(
     Column("stay", BigInteger),
     Column("pause", _Json),
     Column("owner", String),
+    Column("claim", String),
+    Column("claimed_at", UtcTime),
+    Column("vacant", Boolean, nullable=False, server_default=false()),
+    Column("stay_limits", _Json),
+    Column("baseline_revision", Integer, nullable=False, server_default="0"),
 )
 
 stays = Table(
@@ -70,7 +77,7 @@ stays = Table(
 readings = Table(
     "readings",
     metadata,
-    Column("bed", ForeignKey("beds.name"), primary_key=True),
+    Column("stay", BigInteger, primary_key=True),
     Column("second", BigInteger, primary_key=True),
     Column("status", String, nullable=False),
     Column("level", SmallInteger),
@@ -78,8 +85,40 @@ readings = Table(
     Column("vas", Float),
     Column("frames", Integer, nullable=False),
     Column("scored", Integer, nullable=False),
-    Column("stay", BigInteger),
     sqlite_with_rowid=False,
+)
+
+features = Table(
+    "features",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("second", BigInteger, primary_key=True),
+    Column("bundle", String, nullable=False),
+    Column("packed", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("since", UtcTime, primary_key=True),
+    Column("until", UtcTime),
+    Column("reason", String, nullable=False),
+    Index("gaps_by_end", "stay", "until"),
+    sqlite_with_rowid=False,
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("bundle", String, primary_key=True),
+    Column("claim", String, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("baseline", JSON, nullable=False),
+    Column("sight", JSON, nullable=False),
 )
 
 alarms = Table(
@@ -110,15 +149,52 @@ alarms = Table(
     Column("note", String),
     Column("verdict", String),
     Column("nurse_score", Integer),
+    Column("level_now", String),
+    Column("repeats", Integer, nullable=False, server_default="0"),
+    Column("end_reason", String),
+    Column("findings_by", _Json),
     Index("alarms_by_uid", "uid", unique=True),
     Index("alarms_by_stay", "stay", "id"),
     Index("alarms_by_kind", "kind", "id"),
-    Index("alarms_to_escalate", "escalates_at"),
     Index("alarms_by_bed", "bed", "id"),
     Index("alarms_by_ward", "ward", "id"),
     Index("alarms_by_state", "state", "id"),
     Index("alarms_by_time", "time"),
     Index("alarms_going_on", "ended_at", "bed"),
+    sqlite_autoincrement=True,
+)
+
+episodes = Table(
+    "episodes",
+    metadata,
+    Column("alarm", BigInteger, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("time", UtcTime, nullable=False),
+    Column("frame", BigInteger),
+    Column("level", String, nullable=False),
+    Column("level_lately", String, nullable=False),
+    Column("vas", Float),
+    Column("ended_at", UtcTime),
+    Column("end_reason", String),
+    sqlite_with_rowid=False,
+)
+
+assessments = Table(
+    "assessments",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("stay", BigInteger),
+    Column("alarm", BigInteger),
+    Column("by", String, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("recorded_at", UtcTime, nullable=False),
+    Column("scale", String),
+    Column("score", Integer),
+    Column("verdict", String),
+    Column("note", String),
+    Column("clears", JSON, nullable=False),
+    Index("assessments_by_stay", "stay", "id"),
+    Index("assessments_by_alarm", "alarm"),
     sqlite_autoincrement=True,
 )
 
@@ -173,6 +249,13 @@ servers = Table(
     Column("id", String, primary_key=True),
     Column("seen", Double, nullable=False),
     Column("report", String, nullable=False),
+)
+
+recorders = Table(
+    "recorders",
+    metadata,
+    Column("server", String, primary_key=True),
+    Column("committed", BigInteger, nullable=False),
 )
 
 destinations = Table(

@@ -1,10 +1,10 @@
 // The open alarms, above every page, and one alarm's own page.
 
-import { get, path, request } from "./api.js";
+import { everyItem, get, path, request } from "./api.js";
 import { $, button, choice, el, field, form, panel, setText, sync, table, toast } from "./dom.js";
 import { live, take } from "./live.js";
 import { isSilenced } from "./sound.js";
-import { WORDS, clock, isMedium, joined, moment, signs, title } from "./words.js";
+import { WORDS, clock, course, ending, findings, isMedium, joined, moment, repeats, signs, title } from "./words.js";
 
 const post = async (alarm, action, body = {}) => take(await get(`alarms/${alarm.id}/${action}`, { method: "POST", body }));
 export const urgency = (alarm) => (alarm.state === "raised" ? 10 : 0) + 4 * isMedium(alarm) + ["low", "moderate", "severe"].indexOf(alarm.level) + 1;
@@ -44,7 +44,8 @@ function update(node, alarm, nurse) {
     alarm.vas !== null && `VAS ${alarm.vas.toFixed(1)}`,
     alarm.detail,
     raised && alarm.escalation > 0 && `escalated, step ${alarm.escalation}`,
-    raised && alarm.ended_at && "no longer seen",
+    repeats(alarm),
+    course(alarm),
     raised && isSilenced(alarm) && `silenced until ${clock(alarm.silenced_until)}`,
     alarm.acknowledged_by && `acknowledged by ${alarm.acknowledged_by}`,
     !alarm.stored && "not yet stored",
@@ -64,22 +65,30 @@ export function showAlarms(me) {
 }
 
 export async function alarmPage({ me, name: id, reload }) {
-  const [alarm, deliveries] = await Promise.all([get(path`alarms/${id}`), get(path`alarms/${id}/deliveries`)]);
+  const [alarm, deliveries, entries, episodes] = await Promise.all([
+    get(path`alarms/${id}`),
+    get(path`alarms/${id}/deliveries`),
+    get(path`alarms/${id}/assessments`),
+    everyItem(path`alarms/${id}/episodes?limit=1000`),
+  ]);
   const image = el("img.picture", { alt: "The face that raised the alarm", hidden: true });
   if (me.nurse && alarm.kind === "pain") showPicture(image, alarm);
   const facts = Object.entries({
     Bed: el("a", { href: path`#/bed/${alarm.bed}` }, joined(alarm.bed, alarm.ward)),
     Patient: alarm.patient,
     Raised: moment(alarm.time),
-    State: joined(alarm.state, alarm.escalation > 0 && `escalated to step ${alarm.escalation}`, alarm.detail),
+    State: joined(alarm.state, alarm.escalation > 0 && `escalated to step ${alarm.escalation}`, alarm.detail, course(alarm)),
     "Highest VAS": alarm.vas?.toFixed(1),
     "The face showed": signs(alarm).join(", "),
     Ended: moment(alarm.ended_at),
     Acknowledged: joined(moment(alarm.acknowledged_at), alarm.acknowledged_by),
-    "The nurse found": joined(WORDS[alarm.verdict], alarm.nurse_score !== null && `pain ${alarm.nurse_score} of 10`, alarm.note),
+    "Nurses found": findings(alarm),
   }).filter(([, value]) => value);
+  // The form holds only this nurse's own findings, and sends only what she has changed.
+  const own = (name) => (alarm.findings_by?.[name] === me.name ? alarm[name] : null);
   const save = async ({ verdict, score, note }) => {
-    await post(alarm, "acknowledge", { verdict: verdict || null, nurse_score: score ? Number(score) : null, note: note || null });
+    const given = { verdict: verdict || null, nurse_score: score ? Number(score) : null, note: note || null };
+    await post(alarm, "acknowledge", Object.fromEntries(Object.entries(given).filter(([name, value]) => value !== own(name))));
     await reload();
   };
   return [
@@ -87,9 +96,21 @@ export async function alarmPage({ me, name: id, reload }) {
     me.nurse && panel("What you found", form(
       alarm.acknowledged_at ? "Save" : "Acknowledge and save",
       save,
-      choice("The alarm was", "verdict", { "": "Not sure", true_alarm: "True", false_alarm: "False" }, alarm.verdict),
-      field("Your score, 0 to 10", "score", { type: "number", min: 0, max: 10, value: alarm.nurse_score ?? "" }),
-      field("Note", "note", { maxLength: 2000, size: 40, value: alarm.note ?? "" }),
+      choice("The alarm was", "verdict", { "": "Not sure", true_alarm: "True", false_alarm: "False" }, own("verdict")),
+      field("Your score, 0 to 10", "score", { type: "number", min: 0, max: 10, value: own("nurse_score") ?? "" }),
+      field("Note", "note", { maxLength: 2000, size: 40, value: own("note") ?? "" }),
+    )),
+    entries.items.length > 0 && panel("Every entry", table(
+      ["Time", "By", "Found"],
+      entries.items.map((each) => [
+        moment(each.time),
+        each.by,
+        joined(WORDS[each.verdict], each.scale && `${each.scale} ${each.score}`, each.note, each.clears.length > 0 && `took back: ${each.clears.join(", ").replace("nurse_", "")}`),
+      ]),
+    )),
+    episodes.length > 1 && panel("Episodes", table(
+      ["Began", "Highest level", "Ended"],
+      episodes.map((each) => [moment(each.time), WORDS[each.level], joined(moment(each.ended_at), ending(each))]),
     )),
     panel("Where it was delivered", table(
       ["To", "Event", "Delivered", "Attempts"],

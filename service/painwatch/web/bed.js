@@ -5,52 +5,88 @@ import { button, choice, el, field, form, panel, setText, table, toast } from ".
 import { live } from "./live.js";
 import { timeline } from "./timeline.js";
 import { details, present } from "./ward.js";
-import { REASONS, WORDS, joined, moment, title } from "./words.js";
+import { LIMITS, REASONS, WORDS, course, findings, joined, moment, repeats, title } from "./words.js";
 
 const SPANS = { 1: "Last hour", 8: "Last 8 hours", 12: "Last 12 hours", 24: "Last 24 hours" };
-const NUMBERS = {
-  low_seconds: "Low pain, s", moderate_seconds: "Moderate pain, s", severe_seconds: "Severe pain, s",
-  quiet_seconds: "Episode ends, s", vas_threshold: "High VAS from", vas_seconds: "High VAS for, s",
-  out_of_sight_seconds: "Out of sight, s", escalate_seconds: "Escalate after, s", remind_seconds: "Remind after, s",
-};
 const EDGES = { left: 0, top: 0, right: 1, bottom: 1 };
 
-function care(bed, change) {
-  const admit = form("Admit", ({ patient }) => change("POST", "/admit", { patient: patient.trim() || null }), field("Patient reference, never a name", "patient", { maxLength: 128 }));
-  if (!bed.stay || bed.stay.discharged_at) return panel("Care", admit);
-  const pause = ({ reason, minutes }) => change("POST", "/pause", { reason, minutes: Number(minutes) });
-  const sure = (question, ...asked) => () => confirm(question) && change(...asked);
-  return panel(
-    "Care",
-    form("Pause", pause, choice("Reason", "reason", REASONS), field("Minutes", "minutes", { type: "number", min: 1, max: 480, value: 15, required: true })),
-    el(
-      "div.row", {},
-      bed.pause && button("Resume now", () => change("DELETE", "/pause")),
-      bed.resting_face
-        ? button("Withdraw the resting face", () => change("DELETE", "/resting-face"))
-        : button("This is the resting face", sure("Is the patient free of pain now? This face will no longer count as pain.", "POST", "/resting-face")),
-      button("Discharge", sure("End this stay and close its alarms?", "POST", "/discharge")),
+const patientField = (value) => field("Patient reference, never a name", "patient", { maxLength: 128, value: value ?? "" });
+const numberField = (label, name, value) => field(label, name, { type: "number", step: "any", value: value ?? "", required: name !== "vas_threshold" });
+
+const limitFields = (limits) => [
+  choice("Alarm from", "lowest_level", { low: WORDS.low, moderate: WORDS.moderate, severe: WORDS.severe }, limits.lowest_level),
+  ...Object.entries(LIMITS).map(([name, label]) => numberField(label, name, limits[name])),
+];
+
+const givenLimits = (given) => ({
+  lowest_level: given.lowest_level,
+  ...Object.fromEntries(Object.keys(LIMITS).map((name) => [name, given[name] ? Number(given[name]) : null])),
+});
+
+function care(bed, beds, change, reload) {
+  if (!bed.stay || bed.stay.discharged_at) {
+    return panel("Care", form("Admit", ({ patient }) => change("POST", "/admit", { patient: patient.trim() || null }), patientField()));
+  }
+  // Each request names the stay that is on the page, so that a late one cannot hit the next patient.
+  const forStay = (method, part, body) => change(method, `${part}?stay=${bed.stay.id}`, body);
+  const pause = ({ reason, minutes }) => forStay("POST", "/pause", { reason, minutes: Number(minutes) });
+  const sure = (question, ...asked) => () => confirm(question) && forStay(...asked);
+  const name = async ({ patient }) => {
+    await send("PATCH", `stays/${bed.stay.id}`, { patient: patient.trim() || null });
+    await reload();
+  };
+  const move = async ({ to }) => {
+    if (!to) throw new Error("choose a bed");
+    await send("PATCH", `stays/${bed.stay.id}`, { bed: to });
+    location.hash = path`#/bed/${to}`;
+  };
+  const free = beds.filter((each) => each.bed !== bed.bed && (!each.stay?.patient || each.stay.discharged_at));
+  const moveTo = choice("Move to bed", "to", { "": "Choose", ...Object.fromEntries(free.map((each) => [each.bed, joined(each.bed, each.ward)])) }, "");
+  return [
+    panel(
+      "Care",
+      form("Pause", pause, choice("Reason", "reason", REASONS), field("Minutes", "minutes", { type: "number", min: 1, max: 480, value: 15, required: true })),
+      el(
+        "div.row", {},
+        bed.pause && button("Resume now", () => forStay("DELETE", "/pause")),
+        bed.resting_face?.applies
+          ? button("Withdraw the resting face", () => forStay("DELETE", "/resting-face"))
+          : button("This is the resting face", sure("Is the patient free of pain now? This face will no longer count as pain.", "POST", "/resting-face")),
+        button("Discharge", sure("End this stay and close its alarms?", "POST", "/discharge")),
+      ),
+      form(bed.stay.patient ? "Correct the reference" : "Name this patient", name, patientField(bed.stay.patient)),
+      el("p.soft", {}, "History and alarms stay. For another patient, discharge first."),
+      free.length > 0 && form("Move", move, moveTo),
     ),
-    !bed.stay.patient && admit,
+    stayLimits(bed, forStay),
+  ];
+}
+
+function stayLimits(bed, forStay) {
+  const inForce = { ...bed, ...bed.stay_limits };
+  const adjusted = Object.keys(bed.stay_limits).length > 0;
+  const save = (given) => forStay("PUT", "/limits", Object.fromEntries(Object.entries(givenLimits(given)).filter(([name, value]) => value !== inForce[name])));
+  return el(
+    "details.panel", { open: adjusted },
+    el("summary", {}, "Limits for this stay"),
+    form("Adjust limits", save, ...limitFields(inForce)),
+    adjusted && el("div.row", {}, button("Back to the bed's own limits", () => forStay("DELETE", "/limits"))),
   );
 }
 
 function settings(bed, change) {
-  const number = (label, name, value) => field(label, name, { type: "number", step: "any", value: value ?? "", required: name !== "vas_threshold" });
   const save = async (given) => {
-    const numbers = Object.fromEntries(Object.keys(NUMBERS).map((name) => [name, given[name] ? Number(given[name]) : null]));
     const region = Object.fromEntries(Object.keys(EDGES).map((edge) => [edge, given[edge] / 100]));
     const moved = Object.keys(EDGES).some((edge) => Math.abs(region[edge] - (bed.region ?? EDGES)[edge]) > 0.005);
-    await change("PUT", "", { ward: given.ward.trim() || null, policy: given.policy, lowest_level: given.lowest_level, ...numbers, ...(moved && { region }) });
+    await change("PUT", "", { ward: given.ward.trim() || null, policy: given.policy, ...givenLimits(given), ...(moved && { region }) });
     toast("Saved.");
   };
-  return panel("Settings", form(
+  return panel("Settings for every stay in this bed", form(
     "Save settings", save,
     field("Ward", "ward", { value: bed.ward ?? "" }),
     choice("Policy", "policy", { sustained: "One alarm an episode", every_frame: "Every frame (the paper's)" }, bed.policy),
-    choice("Alarm from", "lowest_level", { low: WORDS.low, moderate: WORDS.moderate, severe: WORDS.severe }, bed.lowest_level),
-    ...Object.entries(NUMBERS).map(([name, label]) => number(label, name, bed[name])),
-    ...Object.keys(EDGES).map((edge) => number(`Region ${edge}, %`, edge, Math.round(100 * (bed.region ?? EDGES)[edge]))),
+    ...limitFields(bed),
+    ...Object.keys(EDGES).map((edge) => numberField(`Region ${edge}, %`, edge, Math.round(100 * (bed.region ?? EDGES)[edge]))),
   ));
 }
 
@@ -69,7 +105,7 @@ async function stays(bed, reload) {
 
 export async function bedPage({ me, name, reload, whileShown }) {
   const [url, chart, state, listed] = [path`beds/${name}`, timeline(), el("strong"), el("div")];
-  const bed = await get(url);
+  const [bed, beds] = await Promise.all([get(url), get("beds")]);
   const span = choice("Show", "span", SPANS, 12);
   const since = () => Math.max(serverNow() - span.lastChild.value * 3.6e6, Date.parse(bed.stay?.admitted_at) || 0);
   const change = async (method, part, body) => {
@@ -83,14 +119,18 @@ export async function bedPage({ me, name, reload, whileShown }) {
     const [start, end] = [since() / 1000, serverNow() / 1000];
     const step = Math.max(1, Math.ceil((end - start) / 720));
     const from = path`since=${new Date(start * 1000).toISOString()}`;
-    const [readings, alarms] = await Promise.all([everyItem(`${url}/readings?${from}&step=${step}`), everyItem(`${path`alarms?bed=${name}`}&${from}&limit=1000`)]);
-    chart.draw(start, end, step, readings, alarms);
+    const [readings, alarms, assessments] = await Promise.all([
+      everyItem(`${url}/readings?${from}&step=${step}`),
+      everyItem(`${path`alarms?bed=${name}`}&${from}&limit=1000`),
+      everyItem(`${url}/assessments?limit=1000`),
+    ]);
+    chart.draw(start, end, step, readings, alarms, assessments);
     if (shown === (shown = JSON.stringify(alarms))) return;
-    listed.replaceChildren(table(["Time", "Alarm", "Answered by", "The nurse found"], alarms.map((alarm) => [
+    listed.replaceChildren(table(["Time", "Alarm", "Answered by", "Nurses found"], alarms.map((alarm) => [
       el("a", { href: `#/alarm/${alarm.id}` }, moment(alarm.time)),
-      title(alarm),
+      joined(title(alarm), repeats(alarm), course(alarm)),
       alarm.acknowledged_by,
-      joined(WORDS[alarm.verdict], alarm.nurse_score !== null && `pain ${alarm.nurse_score} of 10`, alarm.note),
+      findings(alarm),
     ])));
   }
 
@@ -103,7 +143,7 @@ export async function bedPage({ me, name, reload, whileShown }) {
 
   span.onchange = draw;
   await draw();
-  const layout = (each) => JSON.stringify([each.stay, each.pause, each.resting_face]);
+  const layout = (each) => JSON.stringify([each.stay, each.pause, each.resting_face, each.stay_limits]);
   let last;
   whileShown(() => {
     const now = present(live.beds.find((each) => each.bed === name) ?? bed);
@@ -118,7 +158,7 @@ export async function bedPage({ me, name, reload, whileShown }) {
   return [
     panel(joined(bed.bed, bed.ward), state, el("p.soft"), chart.node, el("div.row", {}, span, button("Export CSV", download))),
     panel("Alarms", listed),
-    me.nurse && care(bed, change),
+    ...(me.nurse ? [care(bed, beds.items, change, reload)].flat() : []),
     me.role === "admin" && settings(bed, change),
     me.role === "admin" && (await stays(bed, reload)),
   ];

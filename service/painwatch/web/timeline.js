@@ -30,8 +30,8 @@ export function timeline() {
   );
   new ResizeObserver(() => node.clientWidth && chart.setSize({ width: node.clientWidth, height: 280 })).observe(node);
 
-  /** Times are in seconds. A step without a scored frame is a gap, whatever the reason. */
-  function draw(start, end, step, readings, alarms) {
+  /** Times are in seconds. A step without a level is a gap, whatever the reason. */
+  function draw(start, end, step, readings, alarms, assessments) {
     const first = Math.floor(start / step);
     const times = Array.from({ length: Math.floor(end / step) - first + 1 }, (_, n) => (first + n) * step);
     const column = (rows, time, value) => {
@@ -42,13 +42,13 @@ export function timeline() {
       }
       return values;
     };
-    const seen = column(readings, "time", (row) => row.scored);
+    const seen = column(readings, "time", (row) => row.level);
     chart.setData([
       times,
-      seen.map((scored, n) => (scored || times[n] + step > end - UNSTORED ? null : 10.5)),
+      seen.map((level, n) => (level || times[n] + step > end - UNSTORED ? null : 10.5)),
       column(readings, "time", (row) => row.vas),
       column(alarms.filter((alarm) => alarm.kind === "pain"), "time", (alarm) => alarm.vas ?? 0),
-      column(alarms, "acknowledged_at", (alarm) => alarm.nurse_score),
+      column(assessments.filter((entry) => entry.scale === "NRS").toReversed(), "time", (entry) => entry.score),
     ]);
   }
   return { node, draw };

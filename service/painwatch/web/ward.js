@@ -17,6 +17,8 @@ export const details = (bed) => joined(
   bed.status === "unknown" ? "No contact" : bed.pause ? `${REASONS[bed.pause.reason]}, until ${clock(bed.pause.until)}` : bed.level ? "Camera on" : "Not being monitored",
   !bed.stay?.discharged_at && bed.stay?.patient,
   bed.resting_face && `resting face set by ${bed.resting_face.declared_by}`,
+  bed.resting_face?.applies === false && "set it again: the models have changed",
+  bed.less_sensitive.length > 0 && "limits less sensitive than the defaults",
 );
 
 function tile(bed) {

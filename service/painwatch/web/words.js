@@ -8,6 +8,18 @@ export const WORDS = {
   camera_lost: "Camera lost", frames_not_scored: "Frames not scored", overloaded: "Server overloaded",
   face_out_of_sight: "Face out of sight", high_vas: "Lasting high pain estimate",
   delivery_failing: "Alarms are not being delivered", true_alarm: "True alarm", false_alarm: "False alarm",
+  too_few_frames: "Camera sends too few frames", server_down: "No server was watching",
+};
+
+const ENDINGS = {
+  relaxed: "the face has relaxed", sight_lost: "sight of the face was lost", paused: "ended by a pause",
+  discharged: "ended by the discharge", called_again: "a new alarm took its place", cleared: "cleared",
+};
+
+export const LIMITS = {
+  low_seconds: "Low pain, s", moderate_seconds: "Moderate pain, s", severe_seconds: "Severe pain, s",
+  quiet_seconds: "Episode ends, s", vas_threshold: "High VAS from", vas_seconds: "High VAS for, s",
+  out_of_sight_seconds: "Out of sight, s", escalate_seconds: "Escalate after, s", remind_seconds: "Remind after, s",
 };
 
 const UNITS = {
@@ -25,6 +37,23 @@ export const clock = (time) => (time ? new Date(time).toLocaleTimeString([], { t
 export const moment = (time) => (time ? new Date(time).toLocaleString() : "");
 export const title = (alarm) => WORDS[alarm.cause === "pain" ? alarm.level : alarm.cause] ?? alarm.cause;
 export const isMedium = (alarm) => ["moderate", "severe"].includes(alarm.level) || alarm.escalation > 0;
+
+export const ending = (spell) => spell.ended_at && (ENDINGS[spell.end_reason] ?? "no longer seen");
+
+/** How a pain alarm stands now, where that is not what its title says. */
+export function course(alarm) {
+  if (alarm.ended_at || alarm.kind !== "pain") return ending(alarm);
+  if (alarm.level_now === null) return "not seen now";
+  return alarm.level_now !== alarm.level && `now: ${WORDS[alarm.level_now].toLowerCase()}`;
+}
+
+export const repeats = (alarm) => alarm.repeats > 0 && `${alarm.repeats + 1} episodes`;
+
+/** An alarm's latest findings, each with its own author. */
+export function findings(alarm) {
+  const texts = { verdict: WORDS[alarm.verdict], nurse_score: `pain ${alarm.nurse_score} of 10`, note: alarm.note };
+  return joined(...Object.entries(texts).map(([name, text]) => alarm.findings_by?.[name] && `${text} (${alarm.findings_by[name]})`));
+}
 
 export const signs = (alarm) =>
   Object.entries(alarm.signs ?? {}).sort((a, b) => b[1] - a[1]).map(([unit]) => UNITS[unit]);

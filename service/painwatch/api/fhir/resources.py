@@ -8,10 +8,9 @@ from datetime import timedelta
 from typing import Any
 
 from painmodels.labels import Level
-from painwatch.core.alarm import Alarm, State
-from painwatch.core.changes import Cause
-from painwatch.store.readings import Period
-from painwatch.store.stays import Stay
+from painwatch.core.alarm import Alarm, Cause, State
+from painwatch.core.bed import Stay
+from painwatch.store.history import Period
 from painwatch.times import iso, now
 
 Resource = dict[str, Any]
@@ -19,9 +18,13 @@ Resource = dict[str, Any]
 MINUTE = 60
 SYSTEM = "urn:uuid:5b0f6f0e-6f1c-4a55-9a53-7d1c8f0b2a41"
 _TERMS = "http://terminology.hl7.org/CodeSystem"
+_ISSUE_CODES = {401: "login", 403: "forbidden", 404: "not-found", 503: "transient"}
+# By then all of a minute's readings are stored.
+_FINAL_AFTER = timedelta(seconds=15)
 _CODES = {
     "estimated-vas": "Pain estimated from the face, 0 to 10",
     "estimated-level": "Pain level estimated from the face",
+    "share_seen": "Share of the period in which the face was scored, 0 to 1",
     "facial-video": "Automatic analysis of facial video; not self-report",
     **{f"level-{level}": str(level).capitalize() for level in Level},
     **{str(cause): f"Alarm: {cause.replace('_', ' ')}" for cause in Cause},
@@ -33,84 +36,104 @@ SEARCHES = {
 
 
 def _concept(code: str, system: str = SYSTEM) -> Resource:
-    display = {"display": _CODES[code]} if system == SYSTEM else {}
-    return {"coding": [{"system": system, "code": code, **display}]}
+    coding = {"system": system, "code": code}
+    if system == SYSTEM:
+        coding["display"] = _CODES[code]
+    return {"coding": [coding]}
 
 
 def _subject(patient: str | None, bed: str) -> Resource:
     if patient is None:
         return {"type": "Location", "display": f"Bed {bed}"}
-    plain = re.fullmatch(r"[A-Za-z0-9.-]{1,64}", patient)
-    reference = {"reference": f"Patient/{patient}"} if plain else {}
-    return {**reference, "type": "Patient", "identifier": {"value": patient}}
+    subject: Resource = {"type": "Patient", "identifier": {"value": patient}}
+    if re.fullmatch(r"[A-Za-z0-9.-]{1,64}", patient):
+        subject["reference"] = f"Patient/{patient}"
+    return subject
+
+
+def _quantity(value: float, unit: str, code: str) -> Resource:
+    quantity = {"value": value, "unit": unit, "system": "http://unitsofmeasure.org", "code": code}
+    return {"valueQuantity": quantity}
+
+
+def _absent(why: str) -> Resource:
+    reason = _concept("not-performed", f"{_TERMS}/data-absent-reason")
+    return {"dataAbsentReason": reason | {"text": why}}
 
 
 def observation(stay: Stay, minute: Period) -> Resource:
-    """The highest estimates of one minute."""
+    """Returns the highest estimates of one minute, and how much of it was seen."""
+    level = _absent(minute.status)
+    vas = _absent(minute.status)
+    if minute.level:
+        level = {"valueCodeableConcept": _concept(f"level-{minute.level}")}
+        vas = _absent("face seen too briefly")
+    if minute.vas is not None:
+        vas = _quantity(minute.vas, "score", "{score}")
     end = minute.time + timedelta(seconds=MINUTE)
-    absent = {"dataAbsentReason": _concept("not-performed", f"{_TERMS}/data-absent-reason")}
-    absent["dataAbsentReason"]["text"] = "face seen too briefly" if minute.level else minute.status
-    quantity = {"value": minute.vas, "unit": "score", "system": "http://unitsofmeasure.org"}
-    level = {"valueCodeableConcept": _concept(f"level-{minute.level}")} if minute.level else absent
     return {
         "resourceType": "Observation",
         "id": f"{stay.id}-{int(minute.time.timestamp())}",
-        "status": "final" if end + timedelta(seconds=15) < now() else "preliminary",
+        "status": "final" if end + _FINAL_AFTER < now() else "preliminary",
         "code": _concept("estimated-vas"),
         "subject": _subject(stay.patient, stay.bed),
         "effectivePeriod": {"start": iso(minute.time), "end": iso(end - timedelta(milliseconds=1))},
-        **(absent if minute.vas is None else {"valueQuantity": quantity | {"code": "{score}"}}),
+        **vas,
         "method": _concept("facial-video"),
         "device": {"type": "Device", "display": f"Painwatch, bed {stay.bed}"},
-        "component": [{"code": _concept("estimated-level"), **level}],
+        "component": [
+            {"code": _concept("estimated-level"), **level},
+            {"code": _concept("share_seen"), **_quantity(minute.share_seen, "1", "1")},
+        ],
     }
 
 
 def flag(alarm: Alarm) -> Resource:
-    over = alarm.state is State.RESOLVED
-    ends = [time for time in (alarm.time, alarm.ended_at, alarm.acknowledged_at) if time]
-    end = max(ends if alarm.kind == "pain" else ends[:2])
+    """Returns an alarm as a Flag, which is active until the alarm is resolved."""
+    is_resolved = alarm.state is State.RESOLVED
+    period = {"start": iso(alarm.time)}
+    if is_resolved:
+        ends = [alarm.time, alarm.ended_at]
+        if alarm.kind == "pain":
+            ends.append(alarm.acknowledged_at)
+        period["end"] = iso(max(time for time in ends if time))
+    category = "clinical" if alarm.kind == "pain" else "safety"
     return {
         "resourceType": "Flag",
         "id": str(alarm.id),
         "identifier": [{"system": SYSTEM, "value": alarm.uid}],
-        "status": "inactive" if over else "active",
-        "category": [
-            _concept("clinical" if alarm.kind == "pain" else "safety", f"{_TERMS}/flag-category")
-        ],
+        "status": "inactive" if is_resolved else "active",
+        "category": [_concept(category, f"{_TERMS}/flag-category")],
         "code": _concept(alarm.cause) | {"text": f"{alarm.words}, bed {alarm.bed}"},
         "subject": _subject(alarm.patient, alarm.bed),
-        "period": {"start": iso(alarm.time), **({"end": iso(end)} if over else {})},
+        "period": period,
         "author": {"type": "Device", "display": f"Painwatch, bundle {alarm.bundle}"},
     }
 
 
 def searchset(base: str, found: list[Resource], links: dict[str, str]) -> Resource:
-    entries = [
-        {
-            "fullUrl": f"{base}/{r['resourceType']}/{r['id']}",
-            "resource": r,
-            "search": {"mode": "match"},
-        }
-        for r in found
-    ]
-    return {
+    """Returns a search's Bundle. FHIR allows no empty list, so one without matches has none."""
+    bundle: Resource = {
         "resourceType": "Bundle",
         "type": "searchset",
         "link": [{"relation": relation, "url": url} for relation, url in links.items()],
-        **({"entry": entries} if entries else {}),
     }
+    for resource in found:
+        url = f"{base}/{resource['resourceType']}/{resource['id']}"
+        entry = {"fullUrl": url, "resource": resource, "search": {"mode": "match"}}
+        bundle.setdefault("entry", []).append(entry)
+    return bundle
 
 
 def outcome(status: int, message: str) -> Resource:
-    code = {401: "login", 403: "forbidden", 404: "not-found", 503: "transient"}.get(
-        status, "invalid"
-    )
+    """Returns a refusal as an OperationOutcome."""
+    code = _ISSUE_CODES.get(status, "invalid")
     issue = {"severity": "error", "code": code, "diagnostics": message}
     return {"resourceType": "OperationOutcome", "issue": [issue]}
 
 
 def code_system() -> Resource:
+    """Returns Painwatch's own codes."""
     return {
         "resourceType": "CodeSystem",
         "id": "painwatch",
@@ -124,7 +147,9 @@ def code_system() -> Resource:
 
 
 def capabilities(base: str, version: str) -> Resource:
-    read, search = {"code": "read"}, {"code": "search-type"}
+    """Returns the CapabilityStatement."""
+    read = {"code": "read"}
+    search = {"code": "search-type"}
     resources: list[Resource] = [
         {
             "type": kind,

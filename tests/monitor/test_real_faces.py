@@ -4,29 +4,41 @@ import cv2
 import numpy as np
 import pytest
 
+from footage import calm, empty_bed, grimace, live, still
 from painlab.data.camera import compressed, grey, noisy
-from painmodels.batching import run_alone
 from painmodels.crop import Box, crop
 from painmodels.labels import Level
-from painwatch.analysis import stamp_at
-from painwatch.core.changes import Raised
-from painwatch.monitor.bed import BedMonitor
-from painwatch.monitor.levels import RestingFace, grade, odds_of
-from painwatch.monitor.options import BedOptions, Region
-from support import calm, empty_bed, grimace, live, still
+from painmodels.region import Region
+from painwatch.core.actions import DeclareRestingFace
+from painwatch.core.baseline import grade, odds_of
+from painwatch.core.limits import BedOptions
+from painwatch.core.state import Tick
+from painwatch.core.step import step
+from painwatch.monitor.offline import OfflineBed
+from support import jpeg
 
 PAIN = (Level.MODERATE, Level.SEVERE)
 
 
 class Bedside:
     def __init__(self, sessions, **options):
-        self.sessions, self.at, self.alarms = sessions, 0.0, 0
-        self.monitor = BedMonitor(sessions.manifest, BedOptions(**options))
+        self.at = 0.0
+        self.sessions = sessions
+        self.offline = OfflineBed(sessions, BedOptions(**options))
+
+    @property
+    def alarms(self):
+        return len(self.offline.episodes)
 
     def see(self, picture):
-        seen = run_alone(self.sessions.run, self.monitor.look(picture, stamp_at(0, self.at)))
-        self.alarms += sum(type(change) is Raised for change in self.monitor.judge(seen))
-        return seen.reading
+        return self.offline.see(picture, self.at)[0]
+
+    def declare_resting_face(self):
+        state = self.offline.state
+        now = state.watch.now
+        face = state.resting_face(self.at)
+        state, _ = step(state, DeclareRestingFace(now.time, "Ana", face, state.bed.stay_id))
+        self.offline.state, _ = step(state, Tick(now, self.at))
 
     def watch(self, picture, seconds, rate=5):
         readings = []
@@ -116,7 +128,7 @@ def test_a_stirring_empty_bed_is_searched_less_often_but_a_small_face_is_found(b
 
     bed.watch(stirring, 4)
     calls, run = [], bed.sessions.run
-    monkeypatch.setattr(bed.sessions, "run", lambda *asked: calls.append(bed.at) or run(*asked))
+    monkeypatch.setattr(bed.offline, "_run", lambda *asked: calls.append(bed.at) or run(*asked))
     bed.watch(stirring, 1, rate=30)
     assert len(set(calls)) == 5
     assert bed.watch(lambda: wide_shot(grimace()), 0.2, rate=30)[-1].level in PAIN
@@ -202,7 +214,7 @@ def test_a_declared_resting_face_is_corrected_and_a_real_grimace_still_alarms(be
 
     before = bed.watch(frown, 5)[-1]
     assert before.level is not Level.NONE
-    bed.monitor.rest(bed.monitor.face_now(bed.at))
+    bed.declare_resting_face()
     after, alarms = bed.watch(frown, 20)[-1], bed.alarms
     assert after.level is Level.NONE
     assert after.vas < min(before.vas, 1.5)
@@ -224,5 +236,21 @@ def test_a_track_that_was_doubted_does_not_pass_to_a_visitor(bed, monkeypatch):
 
 def test_the_level_is_the_median_and_a_calm_resting_face_changes_nothing():
     odds = odds_of([0.4, 0.15, 0.15, 0.3])
-    calm_face = RestingFace(odds=odds_of([0.999, 0.001, 0, 0]), units=[])
+    calm_face = odds_of([0.999, 0.001, 0, 0])
     assert grade(odds) == grade(odds, calm_face) == (Level.LOW, pytest.approx(0.6))
+
+
+@pytest.mark.parametrize("send", [jpeg, np.asarray], ids=["JPEG", "video frame"])
+def test_a_large_picture_is_read_smaller_without_losing_the_patient(bed, send):
+    def in_4k(picture, side):
+        wide = np.full((2160, 3840, 3), 150, np.uint8)
+        wide[300 : 300 + side, 2000 : 2000 + side] = cv2.resize(picture, (side, side))
+        return send(wide)
+
+    frozen = in_4k(grimace(), 1700)
+    readings = bed.watch(lambda: frozen, 7, rate=2)
+    assert bed.offline.see(frozen, bed.at)[1].picture.shape[:2] == (540, 960)
+    assert len({reading.level for reading in readings} - {Level.NONE, None}) == 1
+    assert bed.watch(lambda: frozen, 3, rate=2)[-1].status == "frozen"
+    bed.at += 11
+    assert bed.see(in_4k(calm(), 200)).level is Level.NONE

@@ -1,0 +1,54 @@
+"""What perception makes of one picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import cv2
+
+from painmodels.arrays import Array, Image
+from painmodels.crop import Box, crop
+
+_PORTRAIT_PIXELS = 256
+_PORTRAIT_MARGIN = 1.3
+
+
+class Status(StrEnum):
+    """Whether the face was scored, and if not, why."""
+
+    OK = "ok"
+    NO_FACE = "no_face"
+    COVERED = "covered"
+    UNCLEAR = "unclear"
+    DARK = "dark"
+    FROZEN = "frozen"
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """Everything but the status is None unless the status is `ok`."""
+
+    status: Status
+    probabilities: Sequence[float] | None = None
+    """SAFEPA's, one for each level."""
+    units: Array | None = None
+    """The 20 action units, each from 0 to 1."""
+    vas: float | None = None
+    """PainNet's estimate. None while its window holds too little of the face."""
+    embedding: Array | None = None
+    """PainNet's embedding of the newest segment."""
+    picture: Image | None = None
+    """The picture as it was decoded, which may be smaller than it was sent."""
+    box: Box | None = None
+    landmarks: Array | None = None
+    """68 points. They and the box are in the pixels of `picture`."""
+    head: Image | None = None
+    """The upright crop that the networks saw."""
+
+    def portrait(self) -> bytes | None:
+        """Returns the head as a JPEG, which is the only part of a picture that is ever stored."""
+        if self.picture is None or self.box is None:
+            return None
+        upright = crop(self.picture, self.box.scaled(_PORTRAIT_MARGIN), _PORTRAIT_PIXELS)
+        _, jpeg = cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 88])
+        return jpeg.tobytes()

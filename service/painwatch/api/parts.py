@@ -1,0 +1,32 @@
+"""The parts of the running server, as types that a route's parameters can ask for."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends
+from fastapi.requests import HTTPConnection
+
+from painmodels import sessions
+from painwatch.api import keyring, watchdog
+from painwatch.delivery import courier, hub, listeners
+from painwatch.monitor import coordinator, engine, health, ward
+from painwatch.store import store
+
+
+def _part(name: str) -> Any:
+    async def get(connection: HTTPConnection) -> object:
+        return getattr(connection.app.state.service, name)
+
+    return Depends(get)
+
+
+Coordinator = Annotated[coordinator.Coordinator, _part("coordinator")]
+Courier = Annotated[courier.Courier, _part("courier")]
+Engine = Annotated[engine.Engine, _part("engine")]
+Health = Annotated[health.DatabaseHealth, _part("health")]
+Hub = Annotated[hub.Hub, _part("hub")]
+Keyring = Annotated[keyring.Keyring, _part("keyring")]
+Listeners = Annotated[listeners.Listeners, _part("listeners")]
+Sessions = Annotated[sessions.Sessions, _part("sessions")]
+Store = Annotated[store.Store, _part("store")]
+Ward = Annotated[ward.Ward, _part("ward")]
+Watchdog = Annotated[watchdog.Watchdog, _part("watchdog")]

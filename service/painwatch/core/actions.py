@@ -1,0 +1,154 @@
+"""What people, and servers that take a bed or deliver its alarms, can do to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from painwatch.core.assessment import Assessment
+from painwatch.core.baseline import RestingFace
+from painwatch.core.bed import Bed, PauseReason
+
+
+class ConflictError(Exception):
+    """An action is not possible as things stand. The text says why, and is shown to staff."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that is done to a bed at one time."""
+
+    time: datetime
+
+
+@dataclass(frozen=True)
+class Admit(Action):
+    """Begins a stay, or gives an anonymous one its patient's reference."""
+
+    patient: str | None
+
+
+@dataclass(frozen=True)
+class OpenFirstStay(Action):
+    """Begins an anonymous stay in a bed that has never had one."""
+
+
+@dataclass(frozen=True)
+class NamePatient(Action):
+    """Sets, corrects or removes the stay's patient reference."""
+
+    patient: str | None
+
+
+@dataclass(frozen=True)
+class Discharge(Action):
+    """Ends the stay and closes its alarms."""
+
+
+@dataclass(frozen=True)
+class MoveIn(Action):
+    """Takes over the stay of another bed, with all that belongs to it."""
+
+    source: Bed
+
+
+@dataclass(frozen=True)
+class Vacate(Action):
+    """Lets go of a stay that was moved or erased."""
+
+
+@dataclass(frozen=True)
+class BeginPause(Action):
+    """Stops watching for a while."""
+
+    by: str
+    reason: PauseReason
+    minutes: float
+
+
+@dataclass(frozen=True)
+class Resume(Action):
+    """Ends a pause early."""
+
+
+@dataclass(frozen=True)
+class DeclareRestingFace(Action):
+    """Takes a face as the patient's face without pain."""
+
+    by: str
+    face: RestingFace | None
+    """None if no face was seen in the last few seconds."""
+    stay: int | None
+    """The stay in which it was seen."""
+
+
+@dataclass(frozen=True)
+class WithdrawRestingFace(Action):
+    """Forgets both the declared and the learned resting face."""
+
+
+@dataclass(frozen=True)
+class AdjustLimits(Action):
+    """Changes some limits for this stay. None puts all of them back to the bed's own."""
+
+    limits: Mapping[str, object] | None
+
+
+@dataclass(frozen=True)
+class Configure(Action):
+    """Changes the bed's own options, and its ward."""
+
+    ward: str | None
+    options: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Acknowledge(Action):
+    """Answers an alarm. Only the first answer counts."""
+
+    by: str
+    alarm: str
+
+
+@dataclass(frozen=True)
+class Silence(Action):
+    """Stops an unanswered alarm's sound for a while."""
+
+    alarm: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Assess(Action):
+    """Enters what a nurse found, about the stay or about one alarm."""
+
+    entry: Assessment
+    alarm: str | None = None
+    earlier: Sequence[Assessment] = ()
+    """The entries that the alarm has already."""
+    acknowledges: bool = False
+
+
+@dataclass(frozen=True)
+class Claim(Action):
+    """Makes a server the bed's owner."""
+
+    server: str
+    claim: str
+    unwatched_since: datetime | None = None
+    """When the bed was last watched, if its owner was not alive."""
+
+
+@dataclass(frozen=True)
+class DeliveryFails(Action):
+    """Tells this bed's ward that a destination accepts nothing."""
+
+    destination: str
+    uid: str
+    bundle: str
+
+
+@dataclass(frozen=True)
+class DeliveryWorks(Action):
+    """Ends the alarm about a destination that is back or was deleted."""
+
+    destination: str

@@ -1,0 +1,165 @@
+"""A bed's record: all that is stored about its present state."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from painwatch.core.alarm import Alarm, Episode
+from painwatch.core.baseline import Baseline, RestingFace
+from painwatch.core.limits import BedOptions
+from painwatch.core.reading import Unwatched
+from painwatch.core.sight import Sight
+from painwatch.times import Time
+
+PauseReason = Literal["washing", "care", "away", "other"]
+
+NEW_STAY = 0
+"""The id of a stay that the store has not numbered yet."""
+
+
+class Stay(BaseModel):
+    """One patient's time under watch, from admission to discharge."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: int
+    bed: str
+    ward: str | None
+    patient: str | None = Field(description="The hospital's own reference; null if anonymous")
+    admitted_at: Time
+    discharged_at: Time | None = None
+
+
+class Pause(BaseModel):
+    """A time in which a nurse does not want the bed watched."""
+
+    reason: PauseReason
+    since: Time
+    until: Time
+    by: str
+
+
+class Declaration(BaseModel):
+    """A nurse's word that a face is the patient's face without pain."""
+
+    face: RestingFace
+    declared_at: Time
+    declared_by: str
+
+
+class Gap(BaseModel):
+    """A time in a stay with no readings at all."""
+
+    model_config = ConfigDict(frozen=True)
+
+    stay: int
+    reason: Unwatched
+    since: Time
+    until: Time | None = Field(None, description="Null while it lasts")
+
+
+class Owner(BaseModel):
+    """The one server whose findings count for a bed."""
+
+    server: str
+    claim: str
+    """New each time that a server takes the bed, so that an earlier turn's findings stand out."""
+    since: Time
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """What a bed's owner saves, so that the next owner can go on from there."""
+
+    stay: int
+    claim: str
+    bundle: str
+    time: datetime
+    revision: int
+    """The bed's `baseline_revision` when it was saved."""
+    baseline: Baseline
+    sight: Sight
+
+
+@dataclass(frozen=True)
+class Bed:
+    """The record. Everything from `stay` to `checkpoints` moves and ends with the stay."""
+
+    name: str
+    ward: str | None = None
+    options: BedOptions = field(default_factory=BedOptions)
+    owner: Owner | None = None
+    vacant: bool = False
+    """Set when its stay was moved or erased, so that its camera opens no anonymous one."""
+    version: int = 0
+    """Grows with each stored change."""
+
+    stay: Stay | None = None
+    """The latest, even when it is over."""
+    stay_limits: dict[str, Any] = field(default_factory=dict)
+    pause: Pause | None = None
+    resting: Declaration | None = None
+    baseline_revision: int = 0
+    """Grows whenever a nurse replaces the baseline, which outdates all that was learned."""
+    episode: Episode | None = None
+    """The episode that is going on."""
+    gap: Gap | None = None
+    """The gap that is going on, unless it is a pause."""
+    checkpoints: tuple[Checkpoint, ...] = ()
+    """One for each bundle that has watched the stay."""
+
+    alarms: tuple[Alarm, ...] = ()
+    """Those that are not resolved, oldest first."""
+
+    @cached_property
+    def limits(self) -> BedOptions:
+        """The options in force: the bed's own, with what a nurse has adjusted for the stay."""
+        return self.options.model_copy(update=self.stay_limits)
+
+    @cached_property
+    def less_sensitive(self) -> list[str]:
+        """The names of the limits in force that are laxer than the defaults."""
+        return self.limits.laxer_than_default()
+
+    @property
+    def stay_id(self) -> int | None:
+        """The id of the latest stay."""
+        return self.stay.id if self.stay else None
+
+    @property
+    def claim(self) -> str | None:
+        """The claim of the present owner."""
+        return self.owner.claim if self.owner else None
+
+    @property
+    def occupied(self) -> bool:
+        """Whether a stay is open."""
+        return self.stay is not None and self.stay.discharged_at is None
+
+    @property
+    def awaits_first_stay(self) -> bool:
+        """Whether a camera, a pause or an assessment opens an anonymous stay by itself."""
+        return self.stay is None and not self.vacant
+
+    def is_owned_by(self, server: str) -> bool:
+        """Whether that server watches it."""
+        return self.owner is not None and self.owner.server == server
+
+    def is_paused(self, time: datetime) -> bool:
+        """Whether a pause is in force."""
+        return self.pause is not None and time < self.pause.until
+
+    def is_watched(self, time: datetime) -> bool:
+        """Whether it must either be scored or have a technical alarm."""
+        return self.occupied and not self.is_paused(time)
+
+    def alarm(self, uid: str) -> Alarm:
+        """Returns the alarm with that uid."""
+        return next(alarm for alarm in self.alarms if alarm.uid == uid)
+
+    def unanswered_pain(self) -> Alarm | None:
+        """Returns the pain alarm that repeats join."""
+        return next((alarm for alarm in reversed(self.alarms) if alarm.is_unanswered_pain), None)

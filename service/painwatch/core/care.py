@@ -1,0 +1,248 @@
+"""What each action does to a bed's record: stays, pauses, limits, answers and assessments."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from painmodels.labels import Level
+from painwatch.core import actions, lifecycle
+from painwatch.core.actions import ConflictError
+from painwatch.core.alarm import Cause, EndReason, State
+from painwatch.core.assessment import latest_findings, without_idle_clears
+from painwatch.core.baseline import grade
+from painwatch.core.bed import NEW_STAY, Bed, Declaration, Gap, Owner, Pause, Stay
+from painwatch.core.changes import Draft
+from painwatch.core.reading import FRESH_SECONDS, Unwatched
+
+# A nurse's device may be this far ahead of the server's clock.
+_CLOCK_TOLERANCE = timedelta(minutes=5)
+
+
+def apply(draft: Draft, action: actions.Action) -> None:
+    """Carries out an action, or raises `ConflictError`."""
+    time = action.time
+    match action:
+        case actions.Admit():
+            _admit(draft, time, action.patient)
+        case actions.OpenFirstStay():
+            if draft.bed.awaits_first_stay:
+                _begin_stay(draft, time, None)
+        case actions.NamePatient():
+            _name_patient(draft, action.patient)
+        case actions.Discharge():
+            _discharge(draft, time)
+        case actions.MoveIn():
+            _move_in(draft, time, action.source)
+        case actions.Vacate():
+            _forget_stay(draft)
+            draft.set(stay=None, vacant=True)
+        case actions.BeginPause():
+            _pause(draft, action)
+        case actions.Resume():
+            _resume(draft, time)
+        case actions.DeclareRestingFace():
+            _declare_resting_face(draft, action)
+        case actions.WithdrawRestingFace():
+            draft.set(resting=None, baseline_revision=draft.bed.baseline_revision + 1)
+        case actions.AdjustLimits():
+            _adjust_limits(draft, action)
+        case actions.Configure():
+            _configure(draft, action)
+        case actions.Acknowledge():
+            lifecycle.acknowledge(draft, draft.bed.alarm(action.alarm), action.by, time, {})
+        case actions.Silence():
+            _silence(draft, action)
+        case actions.Assess():
+            _assess(draft, action)
+        case actions.Claim():
+            _claim(draft, action)
+        case actions.DeliveryFails():
+            fields = {"uid": action.uid, "bundle": action.bundle, "detail": action.destination}
+            draft.add_alarm(Cause.DELIVERY_FAILING, time, **fields)
+        case actions.DeliveryWorks():
+            for alarm in draft.bed.alarms:
+                if alarm.detail == action.destination:
+                    lifecycle.resolve(draft, alarm, time, EndReason.CLEARED)
+
+
+def _open_stay(bed: Bed) -> Stay:
+    if bed.stay is None or not bed.occupied:
+        raise ConflictError("no patient is in this bed")
+    return bed.stay
+
+
+def _admit(draft: Draft, time: datetime, patient: str | None) -> None:
+    if draft.bed.occupied and patient:
+        present = _open_stay(draft.bed).patient
+        if present in (None, patient):
+            _name_patient(draft, patient)
+            return
+    _make_room(draft, time)
+    _begin_stay(draft, time, patient)
+
+
+def _make_room(draft: Draft, time: datetime) -> None:
+    """Ends an anonymous stay, such as a camera opens on an empty bed, if nobody waits in it."""
+    if not draft.bed.occupied:
+        return
+    if _open_stay(draft.bed).patient:
+        raise ConflictError("another patient is in this bed: discharge them first")
+    if draft.bed.unanswered_pain():
+        raise ConflictError("this bed has an unanswered pain alarm: answer it, or discharge first")
+    _discharge(draft, time)
+
+
+def _begin_stay(draft: Draft, time: datetime, patient: str | None) -> None:
+    _forget_stay(draft)
+    draft.set(vacant=False)
+    bed = draft.bed
+    draft.put_stay(
+        Stay(id=NEW_STAY, bed=bed.name, ward=bed.ward, patient=patient, admitted_at=time)
+    )
+
+
+def _forget_stay(draft: Draft) -> None:
+    """Takes all that belongs to a stay out of the record, so that none passes to the next."""
+    empty = Bed(draft.bed.name)
+    of_the_ward = tuple(a for a in draft.bed.alarms if a.cause is Cause.DELIVERY_FAILING)
+    draft.bed = _with_stay_of(draft.bed, replace(empty, stay=draft.bed.stay))
+    draft.set(alarms=of_the_ward)
+
+
+def _with_stay_of(bed: Bed, other: Bed) -> Bed:
+    return replace(
+        bed,
+        stay=other.stay,
+        stay_limits=other.stay_limits,
+        pause=other.pause,
+        resting=other.resting,
+        baseline_revision=other.baseline_revision,
+        episode=other.episode,
+        gap=other.gap,
+        checkpoints=other.checkpoints,
+    )
+
+
+def _name_patient(draft: Draft, patient: str | None) -> None:
+    stay = draft.bed.stay
+    assert stay is not None
+    draft.put_stay(stay.model_copy(update={"patient": patient}))
+    for alarm in draft.bed.alarms:
+        if alarm.stay == stay.id:
+            draft.update_alarm(alarm, patient=patient)
+
+
+def _discharge(draft: Draft, time: datetime) -> None:
+    if not draft.bed.occupied:
+        return
+    _resume(draft, time)
+    _stop_watching(draft, time, EndReason.DISCHARGED)
+    for alarm in draft.bed.alarms:
+        if alarm.kind == "pain":
+            lifecycle.resolve(draft, alarm, time, EndReason.DISCHARGED)
+    draft.put_stay(_open_stay(draft.bed).model_copy(update={"discharged_at": time}))
+    _forget_stay(draft)
+
+
+def _stop_watching(draft: Draft, time: datetime, reason: EndReason) -> None:
+    lifecycle.end_episode(draft, time, reason)
+    lifecycle.set_gap(draft, time, None)
+    for alarm in draft.bed.alarms:
+        if alarm.is_about_sight:
+            lifecycle.resolve(draft, alarm, time, reason)
+
+
+def _move_in(draft: Draft, time: datetime, source: Bed) -> None:
+    stay = _open_stay(source)
+    _make_room(draft, time)
+    moving = [alarm for alarm in source.alarms if alarm.cause is not Cause.DELIVERY_FAILING]
+    draft.bed = _with_stay_of(draft.bed, source)
+    draft.set(vacant=False, alarms=(*draft.bed.alarms, *moving))
+    draft.put_stay(stay.model_copy(update={"bed": draft.bed.name, "ward": draft.bed.ward}))
+    for alarm in moving:
+        draft.update_alarm(alarm, bed=draft.bed.name, ward=draft.bed.ward)
+
+
+def _pause(draft: Draft, action: actions.BeginPause) -> None:
+    stay = _open_stay(draft.bed)
+    _resume(draft, action.time)
+    _stop_watching(draft, action.time, EndReason.PAUSED)
+    until = action.time + timedelta(minutes=action.minutes)
+    draft.set(pause=Pause(reason=action.reason, since=action.time, until=until, by=action.by))
+    draft.changes.append(Gap(stay=stay.id, reason=Unwatched.PAUSED, since=action.time, until=until))
+
+
+def _resume(draft: Draft, time: datetime) -> None:
+    pause = draft.bed.pause
+    if pause is None or time >= pause.until:
+        return
+    stay = _open_stay(draft.bed)
+    draft.set(pause=pause.model_copy(update={"until": time}))
+    draft.changes.append(Gap(stay=stay.id, reason=Unwatched.PAUSED, since=pause.since, until=time))
+
+
+def _declare_resting_face(draft: Draft, action: actions.DeclareRestingFace) -> None:
+    if action.face is None:
+        raise ConflictError("the face has not been seen in the last 3 s")
+    if _open_stay(draft.bed).id != action.stay:
+        raise ConflictError("the patient has just changed")
+    level, _ = grade(action.face.odds)
+    if level is Level.SEVERE:
+        raise ConflictError("the face reads as severe pain; as a resting face it would hide all")
+    declaration = Declaration(face=action.face, declared_at=action.time, declared_by=action.by)
+    draft.set(resting=declaration, baseline_revision=draft.bed.baseline_revision + 1)
+
+
+def _adjust_limits(draft: Draft, action: actions.AdjustLimits) -> None:
+    if action.limits is None:
+        draft.set(stay_limits={})
+        return
+    _open_stay(draft.bed)
+    draft.set(stay_limits={**draft.bed.stay_limits, **action.limits})
+
+
+def _configure(draft: Draft, action: actions.Configure) -> None:
+    draft.set(ward=action.ward, options=draft.bed.options.model_copy(update=action.options))
+    if draft.bed.occupied:
+        draft.put_stay(_open_stay(draft.bed).model_copy(update={"ward": action.ward}))
+    # Alarms that still need a nurse follow their bed to its new ward.
+    for alarm in draft.bed.alarms:
+        draft.update_alarm(alarm, ward=action.ward)
+
+
+def _silence(draft: Draft, action: actions.Silence) -> None:
+    alarm = draft.bed.alarm(action.alarm)
+    if alarm.state is State.RAISED:
+        draft.update_alarm(alarm, silenced_until=action.time + timedelta(seconds=action.seconds))
+
+
+def _assess(draft: Draft, action: actions.Assess) -> None:
+    if action.entry.time > action.time + _CLOCK_TOLERANCE:
+        raise ConflictError("an assessment's time cannot be in the future")
+    if action.alarm is None:
+        stay = _open_stay(draft.bed)
+        draft.changes.append(action.entry.model_copy(update={"stay": stay.id}))
+        return
+
+    alarm = draft.bed.alarm(action.alarm)
+    entry = action.entry.model_copy(update={"stay": alarm.stay, "alarm": alarm.id})
+    entry = without_idle_clears(entry, action.earlier)
+    findings = latest_findings([*action.earlier, entry])
+    if not action.acknowledges:
+        draft.changes.append(entry)
+        draft.update_alarm(alarm, **findings)
+        return
+    # An answer that is sent twice, as after a lost response, is one entry.
+    if findings != latest_findings(action.earlier) or entry.clears:
+        draft.changes.append(entry)
+    lifecycle.acknowledge(draft, alarm, entry.by, action.time, findings)
+
+
+def _claim(draft: Draft, action: actions.Claim) -> None:
+    draft.set(owner=Owner(server=action.server, claim=action.claim, since=action.time))
+    since = action.unwatched_since
+    if since is None or not draft.bed.is_watched(action.time):
+        return
+    if draft.bed.pause:
+        since = max(since, draft.bed.pause.until)
+    if action.time - since >= timedelta(seconds=FRESH_SECONDS):
+        lifecycle.set_gap(draft, since, Unwatched.SERVER_DOWN)

@@ -1,0 +1,55 @@
+"""A bed's alarm limits, and its other settings."""
+
+import math
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from painmodels.labels import Level
+from painmodels.region import Region
+
+
+class Limits(BaseModel):
+    """When a bed alarms. An admin sets them for the bed, and a nurse adjusts them for a stay."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    lowest_level: Literal["low", "moderate", "severe"] = Field("low", description="That alarms")
+    low_seconds: float = Field(1.5, ge=0.4, le=60, description="Of low pain before it counts")
+    moderate_seconds: float = Field(0.5, ge=0.4, le=60)
+    severe_seconds: float = Field(0.5, ge=0.4, le=60)
+    quiet_seconds: float = Field(15, ge=1, le=600, description="Without pain, to end an episode")
+    vas_threshold: float | None = Field(5, ge=1, le=10, description="Null turns the VAS rule off")
+    vas_seconds: float = Field(30, ge=1, le=3600, description="At that VAS before it alarms")
+    out_of_sight_seconds: float = Field(120, ge=10, le=1800)
+    escalate_seconds: float = Field(120, ge=1, le=3600, description="Unanswered, for each step")
+    remind_seconds: float = Field(
+        900, ge=1, le=14_400, description="After acknowledgement, until lasting pain alarms again"
+    )
+
+    def laxer_than_default(self) -> list[str]:
+        """Names the limits at which the bed calls later or less often than by default."""
+        return [
+            name
+            for name, field in Limits.model_fields.items()
+            if _laxity(getattr(self, name)) > _laxity(field.default)
+        ]
+
+
+class BedOptions(Limits):
+    """All that an admin sets for a bed, apart from its ward."""
+
+    region: Region | None = None
+    policy: Literal["sustained", "every_frame"] = Field(
+        "sustained",
+        description="`every_frame` is the SAFEPA paper's: an alarm for each frame in pain",
+    )
+
+
+def _laxity(limit: str | float | None) -> float:
+    """Returns a number that grows as a limit is relaxed. For every limit, higher is laxer."""
+    if limit is None:
+        return math.inf
+    if isinstance(limit, str):
+        return Level(limit).rank
+    return limit

@@ -1,0 +1,76 @@
+"""Sums up a second of readings as one row of history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median_high, mode
+
+import numpy as np
+
+from painmodels.observation import Status
+from painwatch.core.reading import Features, Reading, Unwatched
+
+Sample = tuple[Reading, Features | None]
+
+# A frame that is stamped this many seconds early joins the open row, and reopens no stored one.
+_EARLY_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Second:
+    """One second of a stay's history."""
+
+    stay: int
+    second: int
+    """Since 1970."""
+    status: Status | Unwatched
+    frames: int
+    scored: int = 0
+    level: int | None = None
+    """The rank of the median level."""
+    score: float | None = None
+    vas: float | None = None
+    features: Features | None = None
+    bundle: str | None = None
+    """The bundle that made the features."""
+
+
+def belongs_with(samples: Sequence[Sample], reading: Reading) -> bool:
+    """Whether `reading` goes in the same row as `samples`."""
+    if not samples:
+        return True
+    open_second = _second_of(samples[0][0])
+    return open_second - _EARLY_SECONDS <= _second_of(reading) <= open_second
+
+
+def sum_up(samples: Sequence[Sample], stay: int, bundle: str) -> Second:
+    """Returns the median level, the mean score and features, and the highest VAS."""
+    readings = [reading for reading, _ in samples]
+    second = _second_of(readings[0])
+    faces = [features for _, features in samples if features]
+    if not faces:
+        status = mode(reading.status for reading in readings)
+        return Second(stay, second, status, frames=len(readings))
+
+    scores = [reading.score for reading in readings if reading.score is not None]
+    estimates = [reading.vas for reading in readings if reading.vas is not None]
+    mean_features = Features(
+        odds=np.mean([face.odds for face in faces], axis=0).tolist(),
+        units=np.mean([face.units for face in faces], axis=0),
+        embedding=faces[-1].embedding,
+    )
+    return Second(
+        stay,
+        second,
+        Status.OK,
+        frames=len(readings),
+        scored=len(faces),
+        level=median_high(reading.level.rank for reading in readings if reading.level),
+        score=round(fmean(scores), 4),
+        vas=max(estimates, default=None),
+        features=mean_features,
+        bundle=bundle,
+    )
+
+
+def _second_of(reading: Reading) -> int:
+    return int(reading.stamp.time.timestamp())

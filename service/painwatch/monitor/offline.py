@@ -1,0 +1,55 @@
+"""Watches a file or a simulated camera with no server, through the server's own steps."""
+
+from datetime import UTC, datetime
+
+from painmodels.arrays import Image
+from painmodels.batching import run_alone
+from painmodels.observation import Observation
+from painmodels.perception import Perception
+from painmodels.sessions import Sessions
+from painwatch.core.actions import Claim, OpenFirstStay
+from painwatch.core.bed import Bed
+from painwatch.core.limits import BedOptions
+from painwatch.core.reading import Reading, Stamp
+from painwatch.core.state import BedState, Decision, Moment, Observed, Tick, Watcher
+from painwatch.core.step import step
+
+_SERVER = "offline"
+
+
+def _moment(seconds: float) -> Moment:
+    """A file does not say when it was taken, so its times count from the start of 1970."""
+    return Moment(datetime.fromtimestamp(seconds, UTC), seconds)
+
+
+class OfflineBed:
+    """One stay, whose time is that of its frames. Nothing is stored, and nobody answers."""
+
+    def __init__(self, sessions: Sessions, options: BedOptions | None = None) -> None:
+        manifest = sessions.manifest
+        bed = Bed(_SERVER, options=options or BedOptions())
+        watcher = Watcher(_SERVER, manifest.id, tuple(manifest.window.resting_units))
+        start = _moment(0)
+        self.state = BedState(bed, watcher)
+        for given in (OpenFirstStay(start.time), Claim(start.time, _SERVER, "0"), Tick(start, 0)):
+            self.state, _ = step(self.state, given)
+        self.episodes: list[float] = []
+        """The seconds at which pain raised an alarm, or would have joined an unanswered one."""
+        self._run = sessions.run
+        self._perception = Perception(manifest, bed.options.region)
+        self._frames = 0
+
+    def see(self, frame: bytes | Image, seconds: float) -> tuple[Reading, Observation]:
+        """Takes the next frame, as an encoded image or a picture, through perception and core."""
+        assert self.state.watch is not None
+        job = self._perception.observe(frame, seconds, self.state.watch.baseline.units)
+        observation = run_alone(self._run, job)
+        now = _moment(seconds)
+        stamp = Stamp(self._frames, now.time, seconds)
+        self._frames += 1
+        self.state, events = step(self.state, Observed(now, stamp, observation))
+        if any(isinstance(event, Decision) and event.begins_episode for event in events):
+            self.episodes.append(seconds)
+        reading = events[0]
+        assert isinstance(reading, Reading)
+        return reading, observation

@@ -1,0 +1,204 @@
+"""Carries out what staff ask for: each function is one transaction, with its audit entry."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from painwatch.core import actions
+from painwatch.core.actions import Action, ConflictError
+from painwatch.core.alarm import Alarm, State
+from painwatch.core.assessment import Assessment
+from painwatch.core.bed import Bed, Stay
+from painwatch.store import alarms, assessments, audit, beds, stays
+from painwatch.store.credentials import Credential
+from painwatch.store.errors import ForbiddenError, NoSuchBedError
+
+_AUDITED_AS: dict[type[Action], str] = {
+    actions.Admit: "admit",
+    actions.Discharge: "discharge",
+    actions.BeginPause: "pause",
+    actions.Resume: "resume",
+    actions.DeclareRestingFace: "declare_resting_face",
+    actions.WithdrawRestingFace: "withdraw_resting_face",
+    actions.AdjustLimits: "adjust_limits",
+}
+# These make sense before a camera has ever connected, and so open the bed's first stay.
+_OPEN_A_STAY = (actions.BeginPause, actions.AdjustLimits)
+
+
+def _load(connection: Connection, by: Credential, name: str, stay: int | None = None) -> Bed:
+    """Returns a bed that `by` may see, if `stay` is still its latest."""
+    bed = beds.load(connection, name, every_alarm=True)
+    if bed is None or not by.sees(bed.ward):
+        raise NoSuchBedError(name)
+    if stay is not None and stay != bed.stay_id:
+        raise ConflictError(f"stay {stay} is no longer the one in this bed")
+    return bed
+
+
+def act(
+    connection: Connection,
+    by: Credential,
+    name: str,
+    stay: int | None,
+    action: Action,
+    detail: Mapping[str, object],
+) -> Bed:
+    """Does something at a bed. `stay` is the one that the request means, if it says."""
+    bed = _load(connection, by, name, stay)
+    if isinstance(action, _OPEN_A_STAY):
+        bed = beds.apply(connection, bed, actions.OpenFirstStay(action.time)).bed
+    if isinstance(action, actions.Admit):
+        _refuse_second_bed(connection, by, bed, action.patient)
+    bed = beds.apply(connection, bed, action).bed
+    what = _AUDITED_AS[type(action)]
+    audit.add(connection, by.name, what, bed.name, bed.ward, stay=bed.stay_id, **detail)
+    return bed
+
+
+def _refuse_second_bed(
+    connection: Connection, by: Credential, bed: Bed, patient: str | None
+) -> None:
+    if patient is None or (bed.occupied and bed.stay and bed.stay.patient == patient):
+        return
+    for stay in stays.open_stays_of(connection, patient):
+        where = f"bed {stay.bed!r}" if by.sees(stay.ward) else "a bed of another ward"
+        raise ConflictError(f"this patient is in {where}: move that stay, or discharge it")
+
+
+def change_stay(
+    connection: Connection,
+    by: Credential,
+    id: int,
+    time: datetime,
+    fields: Mapping[str, str | None],
+) -> tuple[Stay, list[Bed]]:
+    """Sets a stay's `patient`, its `bed`, or both. Returns it, and the beds that changed."""
+    stay = stays.get(connection, by, id)
+    target = fields.get("bed") or stay.bed
+    if stay.discharged_at:
+        if target != stay.bed:
+            raise ConflictError("this stay is over, and cannot be moved")
+        return _name_past_stay(connection, by, stay, fields.get("patient", stay.patient))
+
+    bed = _load(connection, by, stay.bed, id)
+    if "patient" in fields:
+        _refuse_second_bed(connection, by, bed, fields["patient"])
+        bed = beds.apply(connection, bed, actions.NamePatient(time, fields["patient"])).bed
+        audit.add(connection, by.name, "name_patient", bed.name, bed.ward, stay=id)
+    changed = [bed]
+    if target != bed.name:
+        changed = _move(connection, by, bed, _load(connection, by, target), time)
+    return stays.get(connection, by, id), changed
+
+
+def _name_past_stay(
+    connection: Connection, by: Credential, stay: Stay, patient: str | None
+) -> tuple[Stay, list[Bed]]:
+    stay = stays.save(connection, stay.model_copy(update={"patient": patient}))
+    audit.add(connection, by.name, "name_patient", stay.bed, stay.ward, stay=stay.id)
+    return stay, [beds.save(connection, bed) for bed in beds.load_many(connection, [stay.bed])]
+
+
+def _move(
+    connection: Connection, by: Credential, source: Bed, target: Bed, time: datetime
+) -> list[Bed]:
+    target = beds.apply(connection, target, actions.MoveIn(time, source)).bed
+    detail = {"stay": source.stay_id, "from": source.name, "to": target.name}
+    for bed in (source, target):
+        audit.add(connection, by.name, "move_stay", bed.name, bed.ward, **detail)
+    return [beds.apply(connection, source, actions.Vacate(time)).bed, target]
+
+
+def configure(
+    connection: Connection, by: Credential, name: str, time: datetime, fields: Mapping[str, object]
+) -> Bed:
+    """Creates a bed, or changes those of its ward and options that are in `fields`."""
+    bed = beds.load(connection, name, every_alarm=True)
+    if bed is None:
+        # Counted from the clock, its versions pass those of any deleted bed of the same name.
+        bed = Bed(name, version=int(time.timestamp() * 1000))
+    elif not by.sees(bed.ward):
+        raise NoSuchBedError(name)
+    options = dict(fields)
+    ward = options.pop("ward", bed.ward)
+    assert ward is None or isinstance(ward, str)
+    if not by.sees(ward):
+        raise ForbiddenError("give the bed one of this token's wards")
+    bed = beds.apply(connection, bed, actions.Configure(time, ward, options)).bed
+    changes = bed.options.model_dump(mode="json", include=set(options))
+    if "ward" in fields:
+        changes["ward"] = ward
+    audit.add(connection, by.name, "configure_bed", name, ward, **changes)
+    return bed
+
+
+def _load_with_alarm(connection: Connection, alarm: Alarm) -> Bed:
+    """Returns the record of an alarm's bed, holding that alarm even if it is resolved."""
+    bed = beds.load(connection, alarm.bed)
+    assert bed is not None
+    if alarm in bed.alarms:
+        return bed
+    return replace(bed, alarms=(alarm, *bed.alarms))
+
+
+def _act_on_alarm(
+    connection: Connection,
+    by: Credential,
+    alarm: Alarm,
+    action: Action,
+    what: str,
+    **detail: object,
+) -> beds.Outcome:
+    outcome = beds.apply(connection, _load_with_alarm(connection, alarm), action)
+    if outcome.changes:
+        audit.add(connection, by.name, what, alarm.bed, alarm.ward, alarm=alarm.id, **detail)
+    still_open = [each for each in outcome.bed.alarms if each.state is not State.RESOLVED]
+    return replace(outcome, bed=replace(outcome.bed, alarms=tuple(still_open)))
+
+
+def acknowledge(
+    connection: Connection, by: Credential, id: int, entry: Assessment
+) -> tuple[Alarm, Bed]:
+    """Answers an alarm, and enters what the nurse found if `entry` holds anything."""
+    alarm = alarms.get(connection, by, id)
+    action: Action = actions.Acknowledge(entry.recorded_at, by.name, alarm.uid)
+    if entry.findings():
+        earlier = assessments.of_alarm(connection, id)
+        action = actions.Assess(entry.recorded_at, entry, alarm.uid, earlier, acknowledges=True)
+    what = "assess" if alarm.acknowledged_at else "acknowledge"
+    bed = _act_on_alarm(connection, by, alarm, action, what).bed
+    return alarms.get(connection, by, id), bed
+
+
+def silence(
+    connection: Connection, by: Credential, id: int, time: datetime, seconds: float
+) -> tuple[Alarm, Bed]:
+    """Stops an unanswered alarm's sound for a while."""
+    alarm = alarms.get(connection, by, id)
+    action = actions.Silence(time, alarm.uid, seconds)
+    bed = _act_on_alarm(connection, by, alarm, action, "silence", seconds=seconds).bed
+    return alarms.get(connection, by, id), bed
+
+
+def assess(
+    connection: Connection, by: Credential, name: str, stay: int | None, entry: Assessment
+) -> tuple[Assessment, Bed]:
+    """Enters a bedside score for the bed's stay, or for one of that stay's alarms."""
+    time = entry.recorded_at
+    bed = _load(connection, by, name, stay)
+    if entry.alarm is None:
+        bed = beds.apply(connection, bed, actions.OpenFirstStay(time)).bed
+        outcome = beds.apply(connection, bed, actions.Assess(time, entry))
+        audit.add(connection, by.name, "assess", bed.name, bed.ward, stay=bed.stay_id)
+    else:
+        alarm = alarms.get(connection, by, entry.alarm)
+        if alarm.stay is None or alarm.stay != bed.stay_id:
+            raise ConflictError(f"alarm {alarm.id} is not of the stay in this bed")
+        earlier = assessments.of_alarm(connection, entry.alarm)
+        action = actions.Assess(time, entry, alarm.uid, earlier)
+        outcome = _act_on_alarm(connection, by, alarm, action, "assess")
+    stored = next(change for change in outcome.changes if isinstance(change, Assessment))
+    return stored, outcome.bed

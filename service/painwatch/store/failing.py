@@ -1,0 +1,74 @@
+"""Follows whether each destination accepts alarms, and tells the wards that rely on one."""
+
+import logging
+import uuid
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from painwatch.core.actions import DeliveryFails, DeliveryWorks
+from painwatch.store import alarms, audit, beds, destinations, outbox, servers, tables
+from painwatch.store.destinations import Destination
+from painwatch.store.outbox import Parcel
+from painwatch.times import now
+
+log = logging.getLogger(__name__)
+
+ALARM_AFTER_SECONDS = 30.0
+
+Attempt = tuple[Parcel, str | None]
+"""A parcel, and why it was not accepted if it was not."""
+
+
+def record_attempts(
+    connection: Connection, destination: Destination, attempts: Sequence[Attempt], bundle: str
+) -> None:
+    """Records a destination's attempts, and raises or ends its `delivery_failing` alarms."""
+    for parcel, error in attempts:
+        outbox.settle(connection, parcel, error)
+    if any(error is None for _, error in attempts):
+        if destination.failing_since is not None:
+            destinations.set_failing_since(connection, destination.id, None)
+            outbox.retry_now(connection, destination.id)
+            _end_alarms(connection, destination)
+        return
+
+    parcel, error = attempts[0]
+    time = servers.clock(connection)
+    if destination.failing_since is None:
+        log.warning("Alarms do not reach %s: %s", destination.label, error)
+        destinations.set_failing_since(connection, destination.id, time)
+    elif time - destination.failing_since >= ALARM_AFTER_SECONDS:
+        _tell_wards(connection, destination, parcel.alarm.bed, bundle)
+
+
+def _tell_wards(
+    connection: Connection, destination: Destination, waiting_bed: str, bundle: str
+) -> None:
+    """Raises one alarm in each ward that has a bed which the destination covers."""
+    told = {alarm.ward for alarm in alarms.about_destination(connection, destination.label)}
+    # A ward's alarm shows on the bed whose alarm waits, or else on its first bed.
+    column = tables.beds.c
+    query = select(column.name, column.ward).order_by(column.name != waiting_bed, column.name)
+    for name, ward in connection.execute(query).all():
+        covered = any(destination.covers(name, ward, kind) for kind in ("pain", "technical"))
+        if ward in told or not (covered or name == waiting_bed):
+            continue
+        told.add(ward)
+        for bed in beds.load_many(connection, [name]):
+            action = DeliveryFails(now(), destination.label, uuid.uuid4().hex, bundle)
+            beds.apply(connection, bed, action)
+
+
+def _end_alarms(connection: Connection, destination: Destination) -> None:
+    names = {alarm.bed for alarm in alarms.about_destination(connection, destination.label)}
+    for bed in beds.load_many(connection, names):
+        beds.apply(connection, bed, DeliveryWorks(now(), destination.label))
+
+
+def delete_destination(connection: Connection, by: str, id: int) -> None:
+    """Deletes a destination with its deliveries, and ends the alarms about it."""
+    _end_alarms(connection, destinations.get(connection, id))
+    connection.execute(tables.deliveries.delete().where(tables.deliveries.c.destination == id))
+    connection.execute(tables.destinations.delete().where(tables.destinations.c.id == id))
+    audit.add(connection, by, "delete_destination", id=id)

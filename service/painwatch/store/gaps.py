@@ -1,0 +1,37 @@
+"""Finds the times in a stay that have no readings, and why."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import Connection, Select, func, select
+
+from painwatch.core.bed import Gap
+from painwatch.store.tables import gaps
+from painwatch.times import from_seconds
+
+
+def going_on(connection: Connection, stays: Collection[int]) -> list[Gap]:
+    """Returns the gaps of these stays that have no end yet."""
+    query = select(gaps).where(gaps.c.stay.in_(stays), gaps.c.until.is_(None))
+    return [Gap(**row) for row in connection.execute(query).mappings()]
+
+
+def overlapping(
+    connection: Connection, stay: int, start: float, end: float, limit: int | None = None
+) -> list[Gap]:
+    """Returns the gaps that reach into the time from `start` to `end`, oldest first."""
+    since = from_seconds(start)
+    first = connection.scalar(_last_start(stay, since)) or since
+    query = select(gaps).where(
+        gaps.c.stay == stay,
+        gaps.c.since >= first,
+        gaps.c.since < from_seconds(end),
+        gaps.c.until.is_(None) | ((gaps.c.until > since) & (gaps.c.until > gaps.c.since)),
+    )
+    rows = connection.execute(query.order_by(gaps.c.since).limit(limit)).mappings()
+    return [Gap(**row) for row in rows]
+
+
+def _last_start(stay: int, time: datetime) -> Select[datetime]:
+    """Gaps follow one another, so none before the last that began by `time` can reach past it."""
+    return select(func.max(gaps.c.since)).where(gaps.c.stay == stay, gaps.c.since <= time)

@@ -1,0 +1,262 @@
+"""Records what the core decides, in order, and keeps it for as long as the database is down.
+
+Each decision is put through the core again on the stored record, under the write lock, because a
+nurse may have acted on another server meanwhile. The alarm, its event and its deliveries are then
+committed together. Decisions of a server that no longer owns the bed are refused.
+"""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import Connection, select
+
+from painwatch.core.actions import Claim
+from painwatch.core.bed import Bed, Checkpoint
+from painwatch.core.changes import AlarmEvent
+from painwatch.core.findings import EscalationDue, PastPain
+from painwatch.core.seconds import Second
+from painwatch.core.state import BedState, Decision
+from painwatch.core.step import Event, step
+from painwatch.store import alarms, beds, checkpoints, events, ownership, readings, stays
+from painwatch.store.database import Database
+from painwatch.store.rows import upsert
+from painwatch.store.tables import recorders
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+MOST_DECISIONS = 10_000
+MOST_SECONDS = 200_000
+_DECISIONS_A_COMMIT = 50
+_SECONDS_A_COMMIT = 2000
+
+
+@dataclass(slots=True)
+class Entry:
+    """A decision that waits to be stored."""
+
+    number: int
+    decision: Decision
+    picture: bytes | None
+    queued_at: float
+    announced: bool = False
+    """Whether listeners were told of it before it was stored."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    """Entries that are dealt with, and how things stand after them."""
+
+    entries: list[Entry]
+    beds: list[Bed]
+    stored_alarms: set[str]
+    """The uids of those of the entries' alarms that the database has."""
+
+
+class Recorder:
+    """One server's queues. `flush` runs on the writer's thread, and all else on the event loop."""
+
+    def __init__(self, server: str, on_decision: Callable[[], object] = lambda: None) -> None:
+        self._server = server
+        self._on_decision = on_decision
+        self._entries: deque[Entry] = deque()
+        self._entries_made = 0
+        self._turned_away: deque[Entry] = deque(maxlen=1000)
+        self._commits: deque[Commit] = deque()
+        self._waiting: Counter[str] = Counter()
+        self._claiming: Counter[str] = Counter()
+        self._seconds: deque[Second] = deque()
+        self._checkpoints: dict[int, Checkpoint] = {}
+
+    def record(
+        self,
+        happened: Sequence[Event],
+        monotonic: float,
+        portrait: Callable[[], bytes | None] = lambda: None,
+    ) -> None:
+        """Queues the core's events. `portrait` gives the frame's head, if an alarm may need it."""
+        for event in happened:
+            if isinstance(event, Decision):
+                picture = portrait() if event.shows_pain else None
+                self._entries_made += 1
+                self._queue(Entry(self._entries_made, event, picture, monotonic))
+            elif isinstance(event, Second) and len(self._seconds) < MOST_SECONDS:
+                self._seconds.append(event)
+            elif isinstance(event, Checkpoint):
+                self._checkpoints[event.stay] = event
+
+    def _queue(self, entry: Entry) -> None:
+        decision = entry.decision
+        is_claim = isinstance(decision.finding, Claim)
+        is_new = any(event.type == "alarm.raised" for event in decision.alarm_events)
+        # What merely goes on is found again later, and leaves its room to new alarms.
+        room = MOST_DECISIONS if is_new or decision.new_pain() else MOST_DECISIONS // 2
+        if len(self._entries) >= room and not is_claim:
+            log.error("Bed %s: too much waits for the database to keep a change", decision.bed)
+            self._turned_away.append(entry)
+            return
+        self._waiting[decision.bed] += 1
+        self._claiming[decision.bed] += is_claim
+        self._entries.append(entry)
+        self._on_decision()
+
+    @property
+    def waiting(self) -> int:
+        """How many decisions are not stored yet."""
+        return len(self._entries)
+
+    def is_ahead(self, bed: str) -> bool:
+        """Whether this server has decided things for a bed that its stored record may lack."""
+        return self._waiting[bed] > 0
+
+    def is_claiming(self, bed: str) -> bool:
+        """Whether this server has taken a bed, and the database does not know yet."""
+        return self._claiming[bed] > 0
+
+    def announce(self, queued_by: float) -> list[AlarmEvent]:
+        """Returns, once each, the events of decisions that have waited since `queued_by`."""
+        entries = [e for e in self._entries.copy() if not e.announced and e.queued_at <= queued_by]
+        entries += self._turned_away
+        self._turned_away.clear()
+        for entry in entries:
+            entry.announced = True
+        return [event for entry in entries for event in entry.decision.alarm_events]
+
+    def take_commits(self) -> list[Commit]:
+        """Returns the commits that were made since the last call."""
+        commits = []
+        while self._commits:
+            commit = self._commits.popleft()
+            for entry in commit.entries:
+                self._waiting[entry.decision.bed] -= 1
+                self._claiming[entry.decision.bed] -= isinstance(entry.decision.finding, Claim)
+            commits.append(commit)
+        return commits
+
+    def flush(self, database: Database, on_commit: Callable[[], object] = lambda: None) -> None:
+        """Writes what waits, alarms first. Nothing leaves a queue before it is committed."""
+        more = True
+        while more:
+            while self._entries:
+                self._flush_decisions(database)
+                on_commit()
+            more = self._flush_history(database)
+
+    def _flush_decisions(self, database: Database) -> None:
+        entries = _front(self._entries, _DECISIONS_A_COMMIT)
+        with database.write() as connection:
+            commit = _commit(connection, self._server, entries)
+        self._commits.append(commit)
+        for _ in entries:
+            self._entries.popleft()
+
+    def _flush_history(self, database: Database) -> bool:
+        """Writes seconds and checkpoints, and says whether more wait.
+
+        They are written without the lock, as their order does not matter.
+        """
+        seconds = _front(self._seconds, _SECONDS_A_COMMIT)
+        saved = self._checkpoints.copy()
+        if not seconds and not saved:
+            return False
+        with database.write(locked=False) as connection:
+            # A stay may have been erased meanwhile.
+            kept = stays.by_id(connection, {second.stay for second in seconds} | set(saved))
+            readings.add(connection, [second for second in seconds if second.stay in kept])
+            checkpoints.save(connection, [saved[stay] for stay in saved if stay in kept])
+        for _ in seconds:
+            self._seconds.popleft()
+        for stay, checkpoint in saved.items():
+            if self._checkpoints[stay] is checkpoint:
+                del self._checkpoints[stay]
+        return len(seconds) == _SECONDS_A_COMMIT
+
+
+def _front(queue: deque[T], most: int) -> list[T]:
+    """Returns the first items by index, since iterating fails when another thread appends."""
+    return [queue[index] for index in range(min(len(queue), most))]
+
+
+def _commit(connection: Connection, server: str, entries: list[Entry]) -> Commit:
+    """Stores entries. Those of a commit whose answer was lost are known by their numbers."""
+    ours = select(recorders.c.committed).where(recorders.c.server == server)
+    committed = connection.scalar(ours) or 0
+    last_event = events.last_id(connection)
+    names = {entry.decision.bed for entry in entries}
+    records = {bed.name: bed for bed in beds.load_many(connection, names)}
+    for entry in entries:
+        if entry.number > committed:
+            _store(connection, entry, records)
+    upsert(connection, recorders, [{"server": server, "committed": entries[-1].number}])
+
+    uids = {event.alarm.uid for entry in entries for event in entry.decision.alarm_events}
+    stored = alarms.with_uids(connection, uids)
+    announced = {e.alarm.uid for x in entries if x.announced for e in x.decision.alarm_events}
+    for alarm in stored:
+        if alarm.uid in announced and not events.has_any(connection, alarm, after=last_event):
+            # Listeners heard something that did not come true, and are told how it stands.
+            events.add(connection, AlarmEvent("alarm.updated", alarm))
+    return Commit(entries, list(records.values()), {alarm.uid for alarm in stored})
+
+
+def _store(connection: Connection, entry: Entry, records: dict[str, Bed]) -> None:
+    """Applies one decision to its bed's stored record, or refuses it."""
+    decision = entry.decision
+    finding = decision.finding
+    bed = records.get(decision.bed)
+    if bed is None or decision.is_outdated_by(bed):
+        return
+    if isinstance(finding, Claim):
+        # Of servers that took the bed during one outage, the camera went to the last.
+        if bed.owner is None or bed.owner.since <= finding.time:
+            records[bed.name] = ownership.take(connection, bed, finding)
+    elif is_from_owner(decision, bed) and _is_about_the_present(decision, bed):
+        records[bed.name] = beds.apply(connection, bed, finding, entry.picture).bed
+    elif _was_seen_as_owner(entry, bed):
+        pain = decision.new_pain()
+        if pain:
+            _store_late_pain(connection, entry, pain, records)
+
+
+def is_from_owner(decision: Decision, bed: Bed) -> bool:
+    """Whether a decision was made under the claim that still holds."""
+    return decision.after.claim == bed.claim
+
+
+def _is_about_the_present(decision: Decision, bed: Bed) -> bool:
+    """Whether the stay is still in the bed, and is neither paused nor over."""
+    if isinstance(decision.finding, EscalationDue):
+        return True
+    return decision.after.stay_id == bed.stay_id and bed.is_watched(decision.time)
+
+
+def _was_seen_as_owner(entry: Entry, bed: Bed) -> bool:
+    """Whether the server still owned the bed when it decided this, or has told nurses of it."""
+    if entry.announced or is_from_owner(entry.decision, bed):
+        return True
+    return bed.owner is not None and entry.decision.time <= bed.owner.since
+
+
+def _store_late_pain(
+    connection: Connection, entry: Entry, pain: PastPain, records: dict[str, Bed]
+) -> None:
+    """Keeps pain that was seen just before a takeover, move, pause or discharge. Nothing else is.
+
+    It is stored as an episode that is over, so that it changes nothing that the owner watches.
+    """
+    stay_id = entry.decision.after.stay_id
+    assert stay_id is not None
+    stay = stays.by_id(connection, [stay_id]).get(stay_id)
+    if stay is None:
+        return
+    if stay.discharged_at:
+        past = Bed(stay.bed, stay.ward, stay=stay)
+        state, changes = step(BedState(past), pain)
+        beds.save_changes(connection, past, state.bed, changes, entry.picture)
+        return
+    bed = beds.load(connection, stay.bed)
+    assert bed is not None
+    records[bed.name] = beds.apply(connection, bed, pain, entry.picture).bed
