@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import starmap
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ class Box:
     @classmethod
     def around(cls, landmarks: Array) -> "Box":
         """The box of a face. A profile has no width and a nodding head little height: use both."""
-        left, right, mouth, jaw_left, jaw_right = (complex(*p) for p in _ANCHORS @ landmarks)
+        left, right, mouth, jaw_left, jaw_right = starmap(complex, (_ANCHORS @ landmarks).tolist())
         eyes = (left + right) / 2
         across = (eyes - mouth) * 1j + (right - left) / 2
         centre = 0.55 * eyes + 0.3 * mouth + 0.075 * (jaw_left + jaw_right)
@@ -54,7 +55,9 @@ class Box:
 
     def place(self, points: Array) -> Array:
         """Picture coordinates of points given in box sides from the centre."""
-        placed: Array = points @ self.to_picture(1)[:, :2].T + (self.x, self.y)
+        cos = self.side * math.cos(self.angle)
+        sin = self.side * math.sin(self.angle)
+        placed: Array = points @ np.array([[cos, sin], [-sin, cos]]) + (self.x, self.y)
         return placed
 
     def relative(self, points: Array) -> Array:

@@ -1,16 +1,20 @@
 """Turns a camera's bytes into a picture, or says why not."""
 
 import io
+from contextlib import suppress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import PIL.Image
+import simplejpeg
 from PIL import JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401  (registers them)
 
 from painmodels.arrays import Image
 
 MAX_BYTES = 16 * 2**20
 MAX_PIXELS = 25_000_000
+_FORMATS = ("JPEG", "PNG", "WEBP")
 _MAX_HEADER = 2**20
 _READ_FLAGS = {1: cv2.IMREAD_COLOR, 2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4}
 
@@ -59,29 +63,58 @@ def reduced(picture: Image, enough: int) -> Image:
     return picture
 
 
-def decode(
-    data: bytes, formats: tuple[str, ...] = ("JPEG", "PNG", "WEBP"), enough: int = 0
-) -> Image:
-    """A JPEG, PNG or WebP of any colour model and depth, turned as its EXIF says.
+class Header(NamedTuple):
+    """What an image's first bytes say of it."""
 
-    A JPEG decodes faster at a half or a quarter, and does if that leaves its long side `enough`.
-    """
+    format: str
+    longest_side: int
+    is_plain_jpeg: bool
+    """Whether it is as cameras send them: in colour, and with no EXIF that could turn it."""
+    prefix: bytes
+    """Those first bytes. A camera's JPEGs usually all begin with the same."""
+
+    def fits(self, data: bytes) -> bool:
+        """Whether `data` is a JPEG with this very header, which then need not be read again."""
+        return self.format == "JPEG" and data.startswith(self.prefix)
+
+
+def read_header(data: bytes, formats: tuple[str, ...] = _FORMATS) -> Header:
+    """Refuses an image that is of no known format or too large, without decoding it."""
     check_bytes(len(data))
     head = io.BytesIO(data[:_MAX_HEADER] if data.startswith((b"\xff\xd8", b"\x89PNG")) else data)
     try:
-        header = PIL.Image.open(head, formats=formats)
+        image = PIL.Image.open(head, formats=formats)
     except (OSError, ValueError) as error:
         message = "not a JPEG, PNG or WebP image, or one with a truncated or damaged header"
         raise BadImageError("bad_image", message) from error
-    check_pixels(*header.size)
-    # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
-    unfinished = data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", head.tell()) < 0
-    divisor = 1
-    if header.format == "JPEG":
-        divisor = _divisor(max(header.size), enough)
-    picture = None
-    if not unfinished:
-        picture = cv2.imdecode(np.frombuffer(data, np.uint8), _READ_FLAGS[divisor])
+    check_pixels(*image.size)
+    is_plain_jpeg = image.format == "JPEG" and image.mode == "RGB" and "exif" not in image.info
+    return Header(str(image.format), max(image.size), is_plain_jpeg, data[: head.tell()])
+
+
+def decode(data: bytes, header: Header | None = None, enough: int = 0) -> Image:
+    """Decodes an image of any colour model and depth, turned as its EXIF says.
+
+    A JPEG decodes faster at a half or a quarter, and does if that leaves its long side `enough`.
+    """
+    header = header or read_header(data)
+    picture = _pixels(data, header, enough)
     if picture is None:
         raise BadImageError("bad_image", f"the {header.format} image is truncated or damaged")
     return picture
+
+
+def _pixels(data: bytes, header: Header, enough: int) -> Image | None:
+    """Returns the decoded picture, or None if it is damaged."""
+    # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
+    if data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", len(header.prefix)) < 0:
+        return None
+    divisor = 1
+    if header.format == "JPEG":
+        divisor = _divisor(header.longest_side, enough)
+    if header.is_plain_jpeg and divisor == 1:
+        # This gives the same pixels sooner, but only of a flawless file.
+        with suppress(ValueError):
+            picture: Image = simplejpeg.decode_jpeg(data, "BGR", strict=True)
+            return picture
+    return cv2.imdecode(np.frombuffer(data, np.uint8), _READ_FLAGS[divisor])

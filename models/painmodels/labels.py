@@ -1,6 +1,7 @@
 """What the networks' outputs mean."""
 
 from enum import StrEnum
+from functools import cached_property
 
 ACTION_UNITS = (
     "AU1", "AU2", "AU4", "AU5", "AU6", "AU7", "AU9", "AU10", "AU12", "AU14",
@@ -17,8 +18,9 @@ class Level(StrEnum):
     MODERATE = "moderate"
     SEVERE = "severe"
 
-    @property
+    @cached_property
     def rank(self) -> int:
+        """From 0 for none to 3 for severe."""
         return LEVELS.index(self)
 
 

@@ -1,8 +1,8 @@
 """What perception makes of one picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import cv2
 
@@ -24,8 +24,7 @@ class Status(StrEnum):
     FROZEN = "frozen"
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     """Everything but the status is None unless the status is `ok`."""
 
     status: Status

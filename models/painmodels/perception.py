@@ -11,7 +11,7 @@ from painmodels.batching import Ask, Job
 from painmodels.bundle import FRAME_SIZE, Manifest, Network
 from painmodels.crop import squeezed
 from painmodels.faces import Face
-from painmodels.images import decode, reduced
+from painmodels.images import Header, decode, read_header, reduced
 from painmodels.observation import Observation, Status
 from painmodels.region import Region
 from painmodels.scene import FROZEN_AFTER, Scene
@@ -31,6 +31,7 @@ class Perception:
         self._tracker = Tracker(manifest.crop_size, region)
         self._vas = RollingVas(manifest.window)
         self._scene: Scene | None = None
+        self._header: Header | None = None
         # The long side that the next picture needs for its head to be sharp; 0 for all of it.
         self._needed_side = 0
         self.decode_seconds = 0.0
@@ -80,7 +81,9 @@ class Perception:
         if not isinstance(frame, bytes):
             return reduced(frame, needed_side)
         started = time.perf_counter()
-        picture = decode(frame, enough=needed_side)
+        if self._header is None or not self._header.fits(frame):
+            self._header = read_header(frame)
+        picture = decode(frame, self._header, needed_side)
         self.decode_seconds = time.perf_counter() - started
         return picture
 

@@ -50,6 +50,14 @@ def test_an_ordinary_image_is_the_plain_one(name):
     assert cv2.absdiff(picture, PLAIN).mean() < 4
 
 
+@pytest.mark.parametrize("subsampling", ["4:4:4", "4:2:2", "4:2:0"])
+@pytest.mark.parametrize("stray_bytes", [b"", bytes(range(1, 40))], ids=["flawless", "as webcams"])
+def test_a_jpeg_has_the_same_pixels_whichever_library_decodes_it(subsampling, stray_bytes):
+    data = saved("JPEG", subsampling=subsampling)
+    expected = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    np.testing.assert_array_equal(decode(data[:-2] + stray_bytes + data[-2:]), expected)
+
+
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
 def test_a_grey_image_has_three_equal_channels(format):
     grey = cv2.cvtColor(cv2.cvtColor(PLAIN, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)

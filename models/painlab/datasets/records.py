@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from painmodels.arrays import Image
-from painmodels.images import BadImageError, check_bytes, decode
+from painmodels.images import BadImageError, check_bytes, decode, read_header
 from painmodels.labels import LEVELS
 from painwatch.analysis import VIDEOS
 from painwatch.camera.video import Video
@@ -61,7 +61,8 @@ class Recording:
 
     def _read(self, file: Path) -> Image:
         check_bytes(file.stat().st_size)
-        picture = decode(file.read_bytes(), ("JPEG", "PNG", "WEBP", "TIFF", "BMP"))
+        data = file.read_bytes()
+        picture = decode(data, read_header(data, ("JPEG", "PNG", "WEBP", "TIFF", "BMP")))
         if not picture.any():
             raise BadImageError("bad_image", "the image is all black")
         if self.half is None:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -40,8 +39,7 @@ class RestingFace(BaseModel):
         return cls(odds=odds.tolist(), units=units.tolist(), bundle=bundle)
 
 
-@dataclass(frozen=True, slots=True)
-class Baseline:
+class Baseline(NamedTuple):
     """The resting face that levels and the VAS are measured from."""
 
     units: Array
@@ -59,13 +57,13 @@ class Baseline:
         """Returns the baseline that takes a nurse's word for the resting face."""
         return cls(np.array(face.units, np.float32), _MEMORY_SECONDS, face.odds)
 
-    def learn(self, units: Array, score: float, passed: float) -> Self:
+    def learn(self, units: Array, score: float, passed: float) -> "Baseline":
         """Moves towards a calm face that was seen `passed` seconds after the frame before."""
         if score >= _CALM_SCORE or not 0 < passed <= LONGEST_GAP_SECONDS:
             return self
         learned_seconds = min(self.learned_seconds + passed, _MEMORY_SECONDS)
         moved = self.units + (units - self.units) * (passed / learned_seconds)
-        return replace(self, units=moved, learned_seconds=learned_seconds)
+        return Baseline(moved, learned_seconds, self.odds)
 
     def signs(self, units: Array) -> dict[str, float]:
         """Returns the action units that stand highest above rest, and by how much."""

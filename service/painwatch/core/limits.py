@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from painmodels.labels import Level
 from painmodels.region import Region
 
+_LEVELS = {level.value: level for level in Level}
+
 
 class Limits(BaseModel):
     """When a bed alarms. An admin sets them for the bed, and a nurse adjusts them for a stay."""
@@ -26,6 +28,11 @@ class Limits(BaseModel):
     remind_seconds: float = Field(
         900, ge=1, le=14_400, description="After acknowledgement, until lasting pain alarms again"
     )
+
+    @property
+    def lowest(self) -> Level:
+        """`lowest_level` as a level."""
+        return _LEVELS[self.lowest_level]
 
     def laxer_than_default(self) -> list[str]:
         """Names the limits at which the bed calls later or less often than by default."""

@@ -37,6 +37,8 @@ class Sign(NamedTuple):
         if shows is None:
             drained = min(passed, _ONE_FRAME_SECONDS) * _UNSEEN_DRAIN
             return Sign(max(self.seconds - drained, 0), self.showed, False, self.lasted_at)
+        if not shows and self.seconds == 0 and not self.showed:
+            return self
         if not shows:
             return Sign(max(self.seconds - passed, 0), False, False, self.lasted_at)
         most = _BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
@@ -46,7 +48,7 @@ class Sign(NamedTuple):
         return Sign(seconds, True, True, at)
 
 
-@dataclass(slots=True)
+@dataclass
 class Evidence:
     """What a bed's frames have shown. Its times are seconds on the bed's own clock.
 
@@ -97,7 +99,7 @@ class Evidence:
             self.painless_at = at
         if self.alarming(limits):
             self.calm_seconds = 0.0
-        elif _reaches(reading, Level(limits.lowest_level)) is False:
+        elif _reaches(reading, limits.lowest) is False:
             self.calm_seconds += passed
 
     def alarming(self, limits: BedOptions) -> tuple[Cause, Level] | None:
@@ -110,7 +112,7 @@ class Evidence:
         for level, sign in zip(LEVELS[1:], self.levels, strict=True):
             if sign.lasts:
                 lasting = level
-        if lasting and lasting.rank >= Level(limits.lowest_level).rank:
+        if lasting and lasting.rank >= limits.lowest.rank:
             return Cause.PAIN, lasting
         if self.high_vas.lasts:
             return Cause.HIGH_VAS, lasting or Level.LOW
@@ -134,7 +136,7 @@ class Evidence:
         since = at - self._at_this_rate(limits.quiet_seconds, frames=1.5)
         highest = self._highest_after(since)
         levels = []
-        if highest and highest.rank >= Level(limits.lowest_level).rank:
+        if highest and highest.rank >= limits.lowest.rank:
             levels.append(highest)
         if self.high_vas.lasted_at > since:
             levels.append(highest or Level.LOW)

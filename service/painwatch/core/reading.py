@@ -1,8 +1,8 @@
 """What is said about one frame."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from painmodels.arrays import Array
 from painmodels.labels import Level
@@ -23,8 +23,7 @@ class Unwatched(StrEnum):
     DISCHARGED = "discharged"
 
 
-@dataclass(frozen=True, slots=True)
-class Stamp:
+class Stamp(NamedTuple):
     """A frame's number, and when it was taken."""
 
     frame: int
@@ -34,8 +33,7 @@ class Stamp:
     """On the bed's own clock, which never goes back. Pain delays and the VAS window use it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """A frame's result. Level, score and VAS are None unless the status is `ok`."""
 
     stamp: Stamp
@@ -57,8 +55,7 @@ class Reading:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Features:
+class Features(NamedTuple):
     """What the networks gave for a face, before the baseline is taken into account."""
 
     odds: list[float]

@@ -34,7 +34,7 @@ _ORDER = (
 _TOO_SLOW = frozenset({Cause.FRAMES_NOT_SCORED, Cause.OVERLOADED, Cause.TOO_FEW_FRAMES})
 
 
-@dataclass(slots=True)
+@dataclass
 class Sight:
     """A bed's faults, and the seconds that count towards them.
 

@@ -1,6 +1,5 @@
 """What the core knows of a bed between two inputs, and the inputs that come from watching it."""
 
-from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -28,8 +27,7 @@ class Moment(NamedTuple):
     monotonic: float
 
 
-@dataclass(frozen=True, slots=True)
-class Observed:
+class Observed(NamedTuple):
     """A frame has been through perception."""
 
     now: Moment
@@ -115,7 +113,7 @@ class Watcher:
     """The population's face at rest, as that bundle reads it."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Watch:
     """What a bed's owner has learned of one stay, which is not in the bed's record."""
 
@@ -143,15 +141,15 @@ class Watch:
         """Whether this is the same watch as `earlier`, and not one that began since."""
         return (self.claim, self.stay, self.began) == (earlier.claim, earlier.stay, earlier.began)
 
-    def copy(self) -> Self:
+    def copy(self) -> "Watch":
         """Returns a watch that can be changed without changing this one."""
-        other = copy(self)
-        other.sight = copy(self.sight)
-        other.evidence = copy(self.evidence)
+        other = Watch(**vars(self))
+        other.sight = Sight(**vars(self.sight))
+        other.evidence = Evidence(**vars(self.evidence))
         return other
 
 
-@dataclass(slots=True)
+@dataclass
 class BedState:
     """A bed's record, and the watch over it if this server is its owner."""
 

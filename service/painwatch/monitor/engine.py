@@ -3,9 +3,9 @@
 import logging
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from painmodels.images import BadImageError
 from painmodels.observation import Observation
@@ -27,8 +27,7 @@ Answer = dict[str, object]
 _LOG_FAILURES_EVERY_SECONDS = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     """An image as a camera sent it."""
 
     data: bytes
@@ -115,7 +114,7 @@ class Engine:
 def _answer(frame: Frame, reading: Reading) -> Answer:
     """A camera gets its own time back, even if that was not fit to store."""
     if frame.taken and frame.taken is not reading.stamp.time:
-        reading = replace(reading, stamp=replace(reading.stamp, time=frame.taken))
+        reading = reading._replace(stamp=reading.stamp._replace(time=frame.taken))
     return reading.answer()
 
 

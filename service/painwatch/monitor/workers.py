@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
+from typing import NamedTuple
 
 from painmodels.arrays import Array
 from painmodels.batching import Job, Run, run_together
@@ -28,8 +29,7 @@ Outcome = Observation | Exception | None
 """None means that a newer task took its place."""
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(NamedTuple):
     """One frame's work."""
 
     bed: Hashable
@@ -153,8 +153,7 @@ class Workers:
     def _deliver(self, batch: _Batch, outcomes: Sequence[Outcome]) -> None:
         self._running.remove(batch)
         self._busy.difference_update(task.bed for task in batch.tasks)
-        try:
-            for task, outcome in zip(batch.tasks, outcomes, strict=True):
-                task.done(outcome)
-        finally:
-            self._dispatch()
+        # First, so that no thread stands idle while the outcomes are judged.
+        self._dispatch()
+        for task, outcome in zip(batch.tasks, outcomes, strict=True):
+            task.done(outcome)

@@ -17,6 +17,8 @@ _SIGHT = TypeAdapter(Sight)
 
 def save(connection: Connection, saved: Sequence[Checkpoint]) -> None:
     """Stores those that come from a bed's present owner. Their stays must exist."""
+    if not saved:
+        return
     claimed = select(beds.c.claim).where(beds.c.claim.in_({each.claim for each in saved}))
     claims = set(connection.scalars(claimed))
     upsert(connection, checkpoints, [_row(each) for each in saved if each.claim in claims])
