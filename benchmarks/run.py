@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import cluster
+import disk
 import inputs
 import lasting
 import queries
@@ -15,7 +16,9 @@ _USUAL = (
     throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
     inputs.commands,
 )  # fmt: skip
-_PARTS = {part.__name__: part for part in (*_USUAL, inputs.hour, lasting.soak, cluster.cluster)}
+_PARTS = {
+    part.__name__: part for part in (*_USUAL, inputs.hour, lasting.soak, cluster.cluster, disk.disk)
+}
 
 
 def main(
@@ -23,7 +26,7 @@ def main(
     seconds: float = 20,
     device: str = "auto",
 ) -> None:
-    """Without PARTS, all but hour, soak and cluster."""
+    """Without PARTS, all but hour, soak, cluster and disk."""
     if unknown := set(parts or ()) - set(_PARTS):
         raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
     os.environ["PAINWATCH_DEVICE"] = device
