@@ -43,6 +43,7 @@ class Call:
     server: object
     bed: str
     claim: str
+    pause: object
 
 
 @dataclass
@@ -92,8 +93,8 @@ class Principles:
 
     def check(self):
         self.read_events()
-        healthy = all(not s.stopped and not s.link.cut for s in self._world.servers)
-        healthy = healthy and self._world.servers
+        servers = self._world.servers
+        healthy = servers and not any(s.stopped or s.link.cut or s.health.down for s in servers)
         self._healthy_seconds = self._healthy_seconds + 1 if healthy else 0
         beds = self._rows(
             "SELECT name, claim, pause, stay, discharged_at FROM beds JOIN stays ON id = stay"
@@ -186,7 +187,8 @@ class Principles:
             began = sighting.run_began.get(level, math.inf)
             if self._now - began >= LASTING_SECONDS[level]:
                 del sighting.run_began[level]
-                self._calls.append(Call(watch[1], level, began, self._now, server, bed, watch[0]))
+                where = (server, bed, state.bed.claim, state.bed.pause)
+                self._calls.append(Call(state.bed.stay_id, level, began, self._now, *where))
 
     def nurse_wrote(self, alarm, entry):
         self._written.append((alarm, entry.by, entry.score, entry.note))
@@ -248,9 +250,12 @@ class Principles:
         self._calls = waiting
 
     def _is_excused(self, call):
-        """The patient has left, or the server had lost the bed and hung up on its camera."""
+        """The server had not heard yet of a discharge, a takeover, a move or a pause."""
         ((over,),) = self._rows("SELECT discharged_at FROM stays WHERE id = ?", call.stay)
-        return over or call.server.ward.beds[call.bed].bed.claim != call.claim
+        bed = call.server.ward.beds[call.bed].bed
+        return (
+            over or bed.claim != call.claim or bed.stay_id != call.stay or bed.pause != call.pause
+        )
 
     def _called_once(self):
         twice = self._rows(

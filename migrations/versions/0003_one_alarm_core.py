@@ -33,6 +33,8 @@ def _add_columns() -> None:
             sa.Column("stay_limits", sa.JSON),
             sa.Column("baseline_revision", sa.Integer, nullable=False, server_default="0"),
         ],
+        "stays": [sa.Column("moved_at", sa.DateTime)],
+        "events": [sa.Column("former_ward", sa.String)],
         "alarms": [
             sa.Column("level_now", sa.String),
             sa.Column("repeats", sa.Integer, nullable=False, server_default="0"),
@@ -98,6 +100,7 @@ def _create_tables() -> None:
         "checkpoints",
         sa.Column("stay", sa.BigInteger, primary_key=True),
         sa.Column("bundle", sa.String, primary_key=True),
+        sa.Column("bed", sa.String, nullable=False),
         sa.Column("claim", sa.String, nullable=False),
         sa.Column("time", sa.DateTime, nullable=False),
         sa.Column("revision", sa.Integer, nullable=False),

@@ -1,9 +1,11 @@
 """What nurses find is kept, each entry under its own author."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
+from painwatch.times import iso, now
 from support import bearer
 
 
@@ -56,6 +58,25 @@ def test_a_finding_on_a_discharged_patients_alarm_stays_with_that_stay(client, a
     assert client.items("/v1/beds/a/assessments", stay=first)[0]["note"] == "late"
 
 
+def test_an_entry_from_a_clock_that_is_ahead_does_not_outrank_later_ones(client, answer):
+    ahead = iso(now() + timedelta(minutes=1))
+    client.make("/v1/beds/a/assessments", scale="NRS", score=2, time=ahead, alarm=1)
+    assert answer("Ben", nurse_score=9)["nurse_score"] == 9
+    assert [score for _, score, *_ in entries(client)] == [2, 9]
+
+
+def test_a_late_entry_goes_to_the_patient_whom_it_is_for(client):
+    path = "/v1/beds/a/assessments"
+    client.put("/v1/beds/a", json={})
+    first = client.make("/v1/beds/a/admit", patient="P-1")["stay"]
+    client.make("/v1/beds/a/discharge")
+    client.make("/v1/beds/a/admit", patient="P-2")
+    late = {"scale": "CPOT", "score": 6, "time": first["admitted_at"]}
+    assert client.post(path, json=late).status_code == 409
+    entry = client.make(path, **late, stay=first["id"])
+    assert (client.items(path), client.items(path, stay=first["id"])) == ([], [entry])
+
+
 def test_a_bedside_score_is_checked_against_its_scale(client):
     path = "/v1/beds/a/assessments"
     alarm = client.raise_alarm("a")["id"]
@@ -64,6 +85,7 @@ def test_a_bedside_score_is_checked_against_its_scale(client):
         ({"scale": "BPS", "score": 2}, 422),
         ({"scale": "NRS", "score": True}, 422),
         ({"scale": "NRS", "score": 1, "time": "2999-01-01T00:00:00Z"}, 409),
+        ({"scale": "NRS", "score": 1, "time": "1960-01-01T00:00:00Z"}, 409),
         ({"scale": "NRS", "score": 1, "alarm": 99}, 404),
     ):
         assert client.post(path, json=wrong).status_code == status

@@ -2,7 +2,8 @@
 
 import pytest
 
-from scripted import calm, frown, grimace
+from receivers import Mail, events
+from scripted import calm, empty_bed, frown, grimace
 from support import ask, bearer, eventually, jpeg, play
 
 
@@ -37,8 +38,9 @@ def test_a_reference_names_an_anonymous_stay_and_loses_nothing(client, alarm):
 def test_only_a_discharge_closes_an_unanswered_alarm(client, alarm):
     client.put("/v1/beds/b", json={})
     other = client.make("/v1/beds/b/admit", patient="P-2")["stay"]["id"]
-    for refused in (client.post("/v1/beds/a/admit"), change(client, other, bed="a")):
-        assert (refused.status_code, "unanswered" in refused.text) == (409, True)
+    refused = client.post("/v1/beds/a/admit")
+    assert (refused.status_code, "unanswered" in refused.text) == (409, True)
+    assert change(client, other, bed="a").status_code == 409
     assert client.alarms()[0]["state"] == "raised"
     client.make("/v1/beds/a/discharge")
     assert client.alarms()[0]["state"] == "resolved"
@@ -56,7 +58,7 @@ def test_a_stay_moves_with_all_that_it_has(client, alarm):
     client.put("/v1/beds/a/limits", json={"low_seconds": 5})
     client.put("/v1/beds/b", json={"ward": "west"})
     with client.socket("b") as socket:
-        ask(socket, jpeg(calm()))  # The empty bed's camera has opened an anonymous stay.
+        ask(socket, jpeg(empty_bed()))  # The empty bed's camera has opened an anonymous stay.
     before = bed(client)
     history = client.items("/v1/beds/a/readings")
     assert change(client, alarm["stay"], bed="b").json()["ward"] == "west"
@@ -86,7 +88,26 @@ def test_the_new_ward_sees_a_moved_patients_earlier_alarms_and_no_others(client,
     change(client, alarm["stay"], bed="b").raise_for_status()
     assert client.get("/v1/alarms?bed=b", headers=west).json()["items"][0]["id"] == alarm["id"]
     assert client.get(f"/v1/alarms/{alarm['id']}/frame", headers=west).is_success
-    assert client.get("/v1/alarms?bed=b", headers=east).json()["items"][0]["ward"] == "east"
+    assert client.get("/v1/alarms?bed=b", headers=east).json()["items"] == []
+    assert client.post(f"/v1/alarms/{alarm['id']}/acknowledge", headers=east).status_code == 404
+
+
+def test_a_move_calls_the_new_ward_and_tells_the_old_one(client, alarm):
+    client.put("/v1/beds/b", json={"ward": "west"})
+    east = bearer(client.token("nurse", wards=["east"]))
+    with client.stream("GET", "/v1/events", headers=east) as response, Mail() as phone:
+        phone.subscribe(client, wards=["west"])
+        change(client, alarm["stay"], bed="b").raise_for_status()
+        assert next(events(response))[2]["ward"] == "west"
+        assert "bed b" in eventually(lambda: phone.got)[0]["subject"]
+
+
+def test_a_mistyped_move_does_not_end_an_anonymous_patients_stay(client, alarm):
+    client.make(f"/v1/alarms/{alarm['id']}/acknowledge")
+    client.put("/v1/beds/b", json={})
+    other = client.make("/v1/beds/b/admit", patient="P-2")["stay"]["id"]
+    assert change(client, other, bed="a").status_code == 409
+    assert bed(client)["stay"]["discharged_at"] is None
 
 
 def test_a_patient_is_in_one_bed_and_a_bed_has_one_patient(client):

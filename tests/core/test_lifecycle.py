@@ -99,6 +99,12 @@ def test_an_alarm_escalates_in_three_steps_and_a_later_repeat_takes_the_last_aga
     assert bed.alarms[0].escalation == 3
 
 
+def test_unanswered_pain_that_worsens_after_the_last_step_takes_it_again_at_once(bed):
+    bed.show("low", 400, rate=4)
+    bed.show("severe", 1)
+    assert bed.times("escalated")[3:] == [("pain", approx(400.6, abs=0.2))]
+
+
 def test_an_answer_stops_escalation_and_a_pause_does_not(bed):
     bed.show("severe", 1)
     bed.do(actions.BeginPause, "Ana", "care", 60)

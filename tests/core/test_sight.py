@@ -72,6 +72,16 @@ def test_the_cause_follows_when_the_server_recovers_and_the_camera_stays_slow():
     assert [alarm.cause for alarm in bed.bed.alarms] == ["too_few_frames"]
 
 
+@pytest.mark.parametrize(
+    ("shown", "cause", "delay"), [("no_face", "face_out_of_sight", 120), ("frozen", "frozen", 10)]
+)
+def test_a_low_rate_does_not_hide_the_loss_of_the_face(shown, cause, delay):
+    bed = Bedside()
+    bed.show("none", 200, rate=2)
+    bed.show(shown, 200, rate=2)
+    assert bed.times("raised")[1:] == [(cause, approx(200 + delay, abs=1))]
+
+
 def test_a_break_in_a_good_stream_is_no_low_rate():
     bed = Bedside()
     for _ in range(10):

@@ -110,6 +110,10 @@ def move_patient(world):
         stay = server.ward.beds[any_camera(world).bed].bed.stay_id
         if stay:
             to = {"bed": any_camera(world).bed}
+            if world.rng.random() < 0.5:
+                world.nurse(
+                    "Ben", care.act, to["bed"], None, actions.Discharge(world.clock.time), {}
+                )
             world.nurse("Ben", care.change_stay, stay, world.clock.time, to)
 
 

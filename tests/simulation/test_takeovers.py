@@ -86,6 +86,22 @@ def test_pain_that_a_cut_off_server_announced_is_stored_though_it_lost_the_bed(w
     assert (alarm["state"], alarm["level"]) == ("raised", "severe")
 
 
+def test_a_stopped_server_raises_nothing_for_a_stay_that_has_moved_meanwhile(new_world):
+    with new_world(0, beds="ab") as world:
+        first, second = world.servers
+        world.connect(world.cameras["a"], first)
+        world.cameras["b"].interval = None
+        world.run(3)
+        first.stopped = True
+        world.nurse("Ana", care.change_stay, 1, world.clock.time, {"bed": "b"})
+        world.run(2)
+        first.stopped = False
+        world.cameras["a"].interval = 0.1
+        show(world, "severe", 3)
+        assert stored(world) == []
+        assert second.ward.beds["b"].bed.stay_id == 1
+
+
 def test_an_alarm_escalates_during_an_outage(world):
     world.database_down = True
     show(world, "severe", 45)

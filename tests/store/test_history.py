@@ -76,6 +76,16 @@ def test_a_period_that_was_hardly_seen_has_no_level_unless_it_saw_pain(
     assert minute.share_seen == pytest.approx(scored / 600, abs=1e-4)
 
 
+def test_a_frame_of_a_slow_camera_stands_for_less_than_its_second(database, bed):
+    start = int(bed.stay.admitted_at.timestamp())
+    lone = [Second(bed.stay_id, start, "ok", 1, 1, 1, 0.9)]
+    slow = [Second(bed.stay_id, start + 60 + n, "ok", 2, 2, 0, 0.1) for n in range(60)]
+    with database.write() as connection:
+        readings.add(connection, lone + slow)
+        minutes = periods(connection, bed, step=60)
+    assert [(each.level, each.share_seen) for each in minutes] == [(None, 0.0067), ("none", 0.8)]
+
+
 @pytest.mark.parametrize("limit", [1, 2, 1000])
 def test_gaps_are_periods_with_their_reason(database, bed, limit):
     with database.write() as connection:

@@ -44,6 +44,6 @@ async def events(
                     return
                 checked_at = time.monotonic()
             for event in page:
-                if caller.sees(event.ward):
+                if caller.sees(event.ward) or caller.sees(event.former_ward):
                     id = None if event.id is None else str(event.id)
                     yield ServerSentEvent(id=id, event=event.type, raw_data=event.data)

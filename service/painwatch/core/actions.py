@@ -49,6 +49,8 @@ class MoveIn(Action):
     """Takes over the stay of another bed, with all that belongs to it."""
 
     source: Bed
+    has_seen_a_face: bool
+    """Whether a face was ever scored in the stay that this bed has now."""
 
 
 @dataclass(frozen=True)

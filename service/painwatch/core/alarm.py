@@ -52,6 +52,7 @@ class EndReason(StrEnum):
     CALLED_AGAIN = "called_again"
     CLEARED = "cleared"
     PAUSED = "paused"
+    MOVED = "moved"
     DISCHARGED = "discharged"
     WITHDRAWN = "withdrawn"
 

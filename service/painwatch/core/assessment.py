@@ -1,6 +1,7 @@
 """What nurses find at the bedside. An entry is never changed: a correction is a new one."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -11,6 +12,8 @@ from painwatch.times import Time
 
 FindingName = Literal["note", "verdict", "nurse_score"]
 FINDING_NAMES: tuple[FindingName, ...] = ("note", "verdict", "nurse_score")
+
+_RETRIED_WITHIN = timedelta(seconds=10)
 
 
 class Scale(StrEnum):
@@ -81,6 +84,15 @@ def without_idle_clears(entry: Assessment, earlier: Sequence[Assessment]) -> Ass
     standing = _standing(earlier)
     clears = [name for name in entry.clears if (name, entry.by) in standing]
     return entry.model_copy(update={"clears": clears})
+
+
+def is_retry(entry: Assessment, earlier: Sequence[Assessment]) -> bool:
+    """Whether it is the alarm's last entry once more, as after a lost response."""
+    if not earlier:
+        return False
+    last = earlier[-1]
+    is_same = last.by == entry.by and last.findings() == entry.findings()
+    return is_same and entry.recorded_at - last.recorded_at < _RETRIED_WITHIN
 
 
 def latest_findings(entries: Sequence[Assessment]) -> dict[str, Any]:

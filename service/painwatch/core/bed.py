@@ -31,6 +31,7 @@ class Stay(BaseModel):
     patient: str | None = Field(description="The hospital's own reference; null if anonymous")
     admitted_at: Time
     discharged_at: Time | None = None
+    moved_at: Time | None = Field(None, description="When it last came to another bed")
 
 
 class Pause(BaseModel):
@@ -75,6 +76,7 @@ class Checkpoint:
     """What a bed's owner saves, so that the next owner can go on from there."""
 
     stay: int
+    bed: str
     claim: str
     bundle: str
     time: datetime

@@ -7,7 +7,7 @@ from painmodels.labels import Level
 from painwatch.core import actions, lifecycle
 from painwatch.core.actions import ConflictError
 from painwatch.core.alarm import Cause, EndReason, State
-from painwatch.core.assessment import latest_findings, without_idle_clears
+from painwatch.core.assessment import is_retry, latest_findings, without_idle_clears
 from painwatch.core.baseline import grade
 from painwatch.core.bed import NEW_STAY, Bed, Declaration, Gap, Owner, Pause, Stay
 from painwatch.core.changes import Draft
@@ -15,6 +15,8 @@ from painwatch.core.reading import FRESH_SECONDS, Unwatched
 
 # A nurse's device may be this far ahead of the server's clock.
 _CLOCK_TOLERANCE = timedelta(minutes=5)
+# A patient may be assessed this long before Painwatch learns of them.
+_BEFORE_ADMISSION = timedelta(days=1)
 
 
 def apply(draft: Draft, action: actions.Action) -> None:
@@ -31,7 +33,7 @@ def apply(draft: Draft, action: actions.Action) -> None:
         case actions.Discharge():
             _discharge(draft, time)
         case actions.MoveIn():
-            _move_in(draft, time, action.source)
+            _move_in(draft, action)
         case actions.Vacate():
             _forget_stay(draft)
             draft.set(stay=None, vacant=True)
@@ -151,15 +153,23 @@ def _stop_watching(draft: Draft, time: datetime, reason: EndReason) -> None:
             lifecycle.resolve(draft, alarm, time, reason)
 
 
-def _move_in(draft: Draft, time: datetime, source: Bed) -> None:
-    stay = _open_stay(source)
+def _move_in(draft: Draft, action: actions.MoveIn) -> None:
+    time = action.time
+    stay = _open_stay(action.source)
+    if draft.bed.occupied and action.has_seen_a_face:
+        raise ConflictError("another patient is in this bed: discharge them first")
     _make_room(draft, time)
-    moving = [alarm for alarm in source.alarms if alarm.cause is not Cause.DELIVERY_FAILING]
-    draft.bed = _with_stay_of(draft.bed, source)
+    moving = [alarm for alarm in action.source.alarms if alarm.cause is not Cause.DELIVERY_FAILING]
+    draft.bed = _with_stay_of(draft.bed, action.source)
     draft.set(vacant=False, alarms=(*draft.bed.alarms, *moving))
-    draft.put_stay(stay.model_copy(update={"bed": draft.bed.name, "ward": draft.bed.ward}))
     for alarm in moving:
-        draft.update_alarm(alarm, bed=draft.bed.name, ward=draft.bed.ward)
+        if alarm.is_about_sight:
+            # It was about the old bed's camera. A fault of the new one raises its own.
+            lifecycle.resolve(draft, alarm, time, EndReason.MOVED)
+        else:
+            lifecycle.relocate(draft, alarm, time)
+    place = {"bed": draft.bed.name, "ward": draft.bed.ward, "moved_at": time}
+    draft.put_stay(stay.model_copy(update=place))
 
 
 def _pause(draft: Draft, action: actions.BeginPause) -> None:
@@ -206,7 +216,7 @@ def _configure(draft: Draft, action: actions.Configure) -> None:
         draft.put_stay(_open_stay(draft.bed).model_copy(update={"ward": action.ward}))
     # Alarms that still need a nurse follow their bed to its new ward.
     for alarm in draft.bed.alarms:
-        draft.update_alarm(alarm, ward=action.ward)
+        lifecycle.relocate(draft, alarm, action.time)
 
 
 def _silence(draft: Draft, action: actions.Silence) -> None:
@@ -218,21 +228,24 @@ def _silence(draft: Draft, action: actions.Silence) -> None:
 def _assess(draft: Draft, action: actions.Assess) -> None:
     if action.entry.time > action.time + _CLOCK_TOLERANCE:
         raise ConflictError("an assessment's time cannot be in the future")
+    # A time that is a little ahead must not outrank the entries that follow it.
+    entry = action.entry.model_copy(update={"time": min(action.entry.time, action.time)})
+    stay = draft.bed.stay
+    if stay and entry.time < stay.admitted_at - _BEFORE_ADMISSION:
+        raise ConflictError("that time is long before this stay began")
     if action.alarm is None:
-        stay = _open_stay(draft.bed)
-        draft.changes.append(action.entry.model_copy(update={"stay": stay.id}))
+        draft.changes.append(entry.model_copy(update={"stay": draft.bed.stay_id}))
         return
 
     alarm = draft.bed.alarm(action.alarm)
-    entry = action.entry.model_copy(update={"stay": alarm.stay, "alarm": alarm.id})
+    entry = entry.model_copy(update={"stay": alarm.stay, "alarm": alarm.id})
     entry = without_idle_clears(entry, action.earlier)
     findings = latest_findings([*action.earlier, entry])
     if not action.acknowledges:
         draft.changes.append(entry)
         draft.update_alarm(alarm, **findings)
         return
-    # An answer that is sent twice, as after a lost response, is one entry.
-    if findings != latest_findings(action.earlier) or entry.clears:
+    if entry.findings() and not is_retry(entry, action.earlier):
         draft.changes.append(entry)
     lifecycle.acknowledge(draft, alarm, entry.by, action.time, findings)
 

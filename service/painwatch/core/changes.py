@@ -19,6 +19,8 @@ class AlarmEvent:
 
     type: EventType
     alarm: Alarm
+    former_ward: str | None = None
+    """Set when the alarm has just left that ward, which is told this once more."""
 
 
 Change = AlarmEvent | Episode | Gap | Stay | Assessment
@@ -62,6 +64,9 @@ class Draft:
         """Changes an alarm and tells of it, unless it already is as `fields` say."""
         if all(getattr(alarm, name) == value for name, value in fields.items()):
             return alarm
+        former_ward = None
+        if fields.get("ward", alarm.ward) != alarm.ward:
+            former_ward = alarm.ward
         alarm = alarm.model_copy(update=fields)
         alarms = []
         for other in self.bed.alarms:
@@ -70,7 +75,7 @@ class Draft:
             elif alarm.state is not State.RESOLVED:
                 alarms.append(alarm)
         self.set(alarms=tuple(alarms))
-        self.changes.append(AlarmEvent(event, alarm))
+        self.changes.append(AlarmEvent(event, alarm, former_ward))
         return alarm
 
     def put_episode(self, episode: Episode) -> None:

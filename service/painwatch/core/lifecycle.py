@@ -115,6 +115,8 @@ def _raise_or_join(
 def _continue_episode(draft: Draft, episode: Episode, pain: Pain) -> None:
     alarm = draft.bed.alarm(episode.alarm)
     worse = _worsening(alarm, pain.frame, pain.vas)
+    if "level" in worse and alarm.state is State.RAISED:
+        worse["escalates_at"] = alarm.escalates_at or pain.time
     level_now = _at_most(pain.level_now, worse.get("level", alarm.level))
     draft.update_alarm(alarm, level_now=level_now, **worse)
 
@@ -190,6 +192,14 @@ def resolve(
     if alarm.ended_at is None:
         fields |= {"ended_at": time, "end_reason": reason, "level_now": level_now}
     draft.update_alarm(alarm, "alarm.resolved", **fields)
+
+
+def relocate(draft: Draft, alarm: Alarm, time: datetime) -> None:
+    """Brings an open alarm to the record's bed. A new ward has not heard it, and is called."""
+    fields: dict[str, Any] = {"bed": draft.bed.name, "ward": draft.bed.ward}
+    if alarm.state is State.RAISED and alarm.ward != draft.bed.ward:
+        fields["escalates_at"] = time
+    draft.update_alarm(alarm, **fields)
 
 
 def acknowledge(

@@ -67,7 +67,8 @@ def _begin_watch(state: BedState, tick: Tick, before_pause: Watch | None = None)
         watch.baseline_revision = before_pause.baseline_revision
     elif bed.checkpoints:
         latest = max(bed.checkpoints, key=lambda saved: saved.time)
-        if bed.pause is None or latest.time >= bed.pause.until:
+        was_before_pause = bed.pause is not None and latest.time < bed.pause.until
+        if latest.bed == bed.name and not was_before_pause:
             watch.sight = copy(latest.sight)
     watch.sight.faults = frozenset(alarm.cause for alarm in bed.alarms if alarm.is_about_sight)
     if bed.episode:
@@ -112,6 +113,7 @@ def checkpoint(state: BedState, watch: Watch) -> Checkpoint:
     watch.saved_at = watch.now.monotonic
     return Checkpoint(
         stay=watch.stay,
+        bed=state.bed.name,
         claim=watch.claim,
         bundle=state.watcher.bundle,
         time=watch.now.time,

@@ -22,15 +22,6 @@ LEAST_SHARE_SEEN = 0.25
 # A fault must be gone for this long, or one stray frame now and then would keep clearing it.
 _RECOVERY_SECONDS = 1.0
 
-# From the most basic to the least. While one stands, those after it are not raised.
-_ORDER = (
-    Cause.CAMERA_LOST,
-    Cause.FRAMES_NOT_SCORED,
-    Cause.OVERLOADED,
-    Cause.TOO_FEW_FRAMES,
-    Cause.FROZEN,
-    Cause.FACE_OUT_OF_SIGHT,
-)
 _TOO_SLOW = frozenset({Cause.FRAMES_NOT_SCORED, Cause.OVERLOADED, Cause.TOO_FEW_FRAMES})
 
 
@@ -158,19 +149,18 @@ class Sight:
         seconds = min(interval, LONGEST_INTERVAL_SECONDS)
         if status is not Status.OK:
             self.seen_seconds = max(self.seen_seconds - seconds, 0)
-            if self.unseen_seconds >= out_of_sight_seconds:
+            if self.unseen_seconds >= out_of_sight_seconds and Cause.FROZEN not in self.faults:
                 self._raise(Cause.FACE_OUT_OF_SIGHT)
             return
-        if interval <= LONGEST_INTERVAL_SECONDS:
+        # A face that is scored too seldom counts as seen only once the low rate has its own alarm.
+        if interval <= LONGEST_INTERVAL_SECONDS or self.faults & _TOO_SLOW:
             self.unseen_seconds = max(self.unseen_seconds - interval / LEAST_SHARE_SEEN, 0)
         self.seen_seconds = min(self.seen_seconds + seconds, _RECOVERY_SECONDS)
         if self.seen_seconds >= _RECOVERY_SECONDS:
             self._clear(Cause.FACE_OUT_OF_SIGHT)
 
     def _raise(self, cause: Cause) -> None:
-        more_basic = _ORDER[: _ORDER.index(cause)]
-        if self.faults.isdisjoint(more_basic):
-            self.faults |= {cause}
+        self.faults |= {cause}
 
     def _clear(self, cause: Cause) -> None:
         if cause in self.faults:

@@ -1,5 +1,7 @@
 """What a channel is given to send."""
 
+import json
+import zlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -33,5 +35,7 @@ class Message:
         if kind == "alarm.raised":
             return cls(alarm.uid, kind, time, alarm)
         if kind == "alarm.escalated":
-            event = f"step{alarm.escalation}-{alarm.repeats}"
+            # The last step is taken again for a repeat, a higher level or another ward.
+            occasion = (alarm.escalation, alarm.repeats, alarm.level, alarm.ward)
+            event = f"step{zlib.crc32(json.dumps(occasion).encode()):08x}"
         return cls(f"{alarm.uid}-{event}", kind, time, alarm)

@@ -11,7 +11,6 @@ from painwatch.store import audit, stays
 from painwatch.store.credentials import Credential
 from painwatch.store.errors import NotFoundError
 from painwatch.store.tables import alarms, beds, episodes, pictures
-from painwatch.store.tables import stays as stays_table
 from painwatch.times import from_seconds
 
 _FEW_ALARMS = 5000
@@ -78,9 +77,9 @@ def find(
 
 
 def get(connection: Connection, viewer: Credential, id: int) -> Alarm:
-    """Returns an alarm that was raised in one of `viewer`'s wards, or whose stay is in one now."""
+    """Returns an alarm that `viewer` may see."""
     for alarm in find(connection, alarms.c.id == id):
-        if viewer.sees(alarm.ward) or _sees_stay(connection, viewer, alarm.stay):
+        if viewer.sees(alarm.ward):
             return alarm
     raise NotFoundError(f"there is no alarm {id}")
 
@@ -111,16 +110,12 @@ def search(
 ) -> list[Alarm]:
     """Returns alarms with an id below `before`, newest first."""
     where: list[ColumnElement[bool]] = []
-    wards = viewer.wards
     if asked.stay is not None or asked.bed:
-        stay_condition, stay = _of_stay(connection, asked)
-        where.append(stay_condition)
-        if _sees_stay(connection, viewer, stay):
-            wards = None  # A stay's alarms go with it, whichever ward they were raised in.
+        where.append(_of_stay(connection, asked))
 
     filters = [
         (alarms.c.ward, [asked.ward] if asked.ward else None),
-        (alarms.c.ward, wards),
+        (alarms.c.ward, viewer.wards),
         (alarms.c.kind, [asked.kind] if asked.kind else None),
         (alarms.c.state, asked.states),
     ]
@@ -140,13 +135,13 @@ def search(
     return find(connection, *where, limit=limit)
 
 
-def _of_stay(connection: Connection, asked: Search) -> tuple[ColumnElement[bool], int | None]:
-    """Returns the condition for a search by stay or bed, and the stay that it means."""
+def _of_stay(connection: Connection, asked: Search) -> ColumnElement[bool]:
+    """Returns the condition for a search by stay or bed."""
     if asked.stay is not None:
         stay = stays.by_id(connection, [asked.stay]).get(asked.stay)
         if stay is None or asked.bed not in (None, stay.bed):
-            return false(), None
-        return alarms.c.stay == stay.id, stay.id
+            return false()
+        return alarms.c.stay == stay.id
 
     latest = connection.scalar(select(beds.c.stay).where(beds.c.name == asked.bed))
     of_no_patient = select(alarms.c.id).where(
@@ -157,16 +152,8 @@ def _of_stay(connection: Connection, asked: Search) -> tuple[ColumnElement[bool]
     ids = connection.scalars(of_no_patient).all()
     of_latest = false() if latest is None else alarms.c.stay == latest
     if ids:
-        return of_latest | alarms.c.id.in_(ids), latest
-    return of_latest, latest
-
-
-def _sees_stay(connection: Connection, viewer: Credential, id: int | None) -> bool:
-    if viewer.wards is None:
-        return True
-    if id is None:
-        return False
-    return any(viewer.sees(stay.ward) for stay in stays.by_id(connection, [id]).values())
+        return of_latest | alarms.c.id.in_(ids)
+    return of_latest
 
 
 def _since(connection: Connection, time: datetime) -> list[ColumnElement[bool]]:
@@ -189,8 +176,7 @@ def search_periods(
         theirs = stays.search(connection, viewer, patients=asked.patients)
         where.append(alarms.c.stay.in_([stay.id for stay in theirs]))
     elif viewer.wards:
-        visible = select(stays_table.c.id).where(stays_table.c.ward.in_(viewer.wards))
-        where.append(alarms.c.ward.in_(viewer.wards) | alarms.c.stay.in_(visible))
+        where.append(alarms.c.ward.in_(viewer.wards))
 
     is_resolved = alarms.c.state == State.RESOLVED
     answered_late = (alarms.c.kind == "pain") & (alarms.c.acknowledged_at > alarms.c.ended_at)

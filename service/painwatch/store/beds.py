@@ -92,10 +92,19 @@ def apply(
     `picture` is kept if an alarm is raised. The version grows, so other servers read the bed anew.
     """
     state, changes = step(BedState(bed), given)
-    outcome = save_changes(connection, bed, state.bed, changes, picture)
+    outcome = _save_changes(connection, bed, state.bed, changes, picture)
     if state.bed is bed and not changes:
         return outcome
     return replace(outcome, bed=save(connection, outcome.bed))
+
+
+def apply_to_stay(
+    connection: Connection, stay: Stay, given: Action | Finding, picture: bytes | None = None
+) -> list[Event]:
+    """Like `apply`, for what adds to a stay's history and leaves its bed's record alone."""
+    record = Bed(stay.bed, stay.ward, stay=stay)
+    state, changes = step(BedState(record), given)
+    return _save_changes(connection, record, state.bed, changes, picture).changes
 
 
 def save(connection: Connection, bed: Bed) -> Bed:
@@ -124,12 +133,12 @@ def save(connection: Connection, bed: Bed) -> Bed:
     return bed
 
 
-def save_changes(
+def _save_changes(
     connection: Connection,
     before: Bed,
     after: Bed,
     changes: Sequence[Event],
-    picture: bytes | None = None,
+    picture: bytes | None,
 ) -> Outcome:
     """Writes changes in their order, and gives new stays, alarms and assessments their ids."""
     ids = {alarm.uid: alarm.id for alarm in before.alarms}
@@ -144,7 +153,7 @@ def save_changes(
                 id = change.alarm.id or ids.get(change.alarm.uid)
                 alarm = _save_alarm(connection, change.alarm, id, picture)
                 ids[alarm.uid] = alarm.id
-                change = AlarmEvent(change.type, alarm)
+                change = replace(change, alarm=alarm)
                 events.add(connection, change)
             case Episode():
                 row = change.model_dump() | {"alarm": ids[change.alarm]}

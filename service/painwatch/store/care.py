@@ -11,7 +11,7 @@ from painwatch.core.actions import Action, ConflictError
 from painwatch.core.alarm import Alarm, State
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Stay
-from painwatch.store import alarms, assessments, audit, beds, stays
+from painwatch.store import alarms, assessments, audit, beds, readings, stays
 from painwatch.store.credentials import Credential
 from painwatch.store.errors import ForbiddenError, NoSuchBedError
 
@@ -105,7 +105,8 @@ def _name_past_stay(
 def _move(
     connection: Connection, by: Credential, source: Bed, target: Bed, time: datetime
 ) -> list[Bed]:
-    target = beds.apply(connection, target, actions.MoveIn(time, source)).bed
+    has_seen_a_face = target.stay is not None and readings.any_scored(connection, target.stay.id)
+    target = beds.apply(connection, target, actions.MoveIn(time, source, has_seen_a_face)).bed
     detail = {"stay": source.stay_id, "from": source.name, "to": target.name}
     for bed in (source, target):
         audit.add(connection, by.name, "move_stay", bed.name, bed.ward, **detail)
@@ -186,19 +187,38 @@ def silence(
 def assess(
     connection: Connection, by: Credential, name: str, stay: int | None, entry: Assessment
 ) -> tuple[Assessment, Bed]:
-    """Enters a bedside score for the bed's stay, or for one of that stay's alarms."""
+    """Enters a bedside score for the bed's patient, or for an earlier `stay` in that bed."""
     time = entry.recorded_at
-    bed = _load(connection, by, name, stay)
-    if entry.alarm is None:
+    bed = _load(connection, by, name)
+    if stay is None:
         bed = beds.apply(connection, bed, actions.OpenFirstStay(time)).bed
-        outcome = beds.apply(connection, bed, actions.Assess(time, entry))
-        audit.add(connection, by.name, "assess", bed.name, bed.ward, stay=bed.stay_id)
+    meant = _assessed_stay(connection, by, bed, stay, entry)
+    if entry.alarm is None:
+        changes = beds.apply_to_stay(connection, meant, actions.Assess(time, entry))
+        audit.add(connection, by.name, "assess", bed.name, bed.ward, stay=meant.id)
     else:
         alarm = alarms.get(connection, by, entry.alarm)
-        if alarm.stay is None or alarm.stay != bed.stay_id:
-            raise ConflictError(f"alarm {alarm.id} is not of the stay in this bed")
+        if alarm.stay != meant.id:
+            raise ConflictError(f"alarm {alarm.id} is of another stay")
         earlier = assessments.of_alarm(connection, entry.alarm)
         action = actions.Assess(time, entry, alarm.uid, earlier)
         outcome = _act_on_alarm(connection, by, alarm, action, "assess")
-    stored = next(change for change in outcome.changes if isinstance(change, Assessment))
-    return stored, outcome.bed
+        bed = outcome.bed
+        changes = outcome.changes
+    return next(change for change in changes if isinstance(change, Assessment)), bed
+
+
+def _assessed_stay(
+    connection: Connection, by: Credential, bed: Bed, id: int | None, entry: Assessment
+) -> Stay:
+    """Returns the stay that an entry is for, and refuses one that may be for the last patient."""
+    if id is not None:
+        stay = stays.get(connection, by, id)
+        if stay.bed != bed.name:
+            raise ConflictError(f"stay {id} is no longer the one in this bed")
+        return stay
+    if bed.stay is None or not bed.occupied:
+        raise ConflictError("no patient is in this bed: say which `stay` you mean")
+    if stays.left_after(connection, bed.name, entry.time):
+        raise ConflictError("that time is before the last discharge: say which `stay` you mean")
+    return bed.stay

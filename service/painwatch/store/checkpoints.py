@@ -29,6 +29,7 @@ def _row(checkpoint: Checkpoint) -> dict[str, object]:
     return {
         "stay": checkpoint.stay,
         "bundle": checkpoint.bundle,
+        "bed": checkpoint.bed,
         "claim": checkpoint.claim,
         "time": checkpoint.time,
         "revision": checkpoint.revision,
@@ -48,7 +49,5 @@ def of_stays(connection: Connection, stays: Collection[int]) -> list[Checkpoint]
         units = np.array(row.baseline["units"], np.float32)
         baseline = Baseline(units, row.baseline["learned_seconds"], row.baseline["odds"])
         sight = _SIGHT.validate_python(row.sight)
-        found.append(
-            Checkpoint(row.stay, row.claim, row.bundle, row.time, row.revision, baseline, sight)
-        )
+        found.append(Checkpoint(**{**row._asdict(), "baseline": baseline, "sight": sight}))
     return found

@@ -22,6 +22,8 @@ class Event(NamedTuple):
     ward: str | None
     data: str
     """The alarm as JSON."""
+    former_ward: str | None = None
+    """The ward that the alarm has just left."""
 
 
 _AFTER = (
@@ -39,6 +41,7 @@ def add(connection: Connection, event: AlarmEvent) -> None:
     row = {
         "type": event.type,
         "ward": alarm.ward,
+        "former_ward": event.former_ward,
         "alarm": alarm.id,
         "time": now(),
         "data": alarm.model_dump_json(),
@@ -72,6 +75,13 @@ def delete(connection: Connection, which: ColumnElement[bool]) -> int:
     theirs = deliveries.c.event.in_(select(events.c.id).where(which))
     connection.execute(deliveries.delete().where(theirs))
     count = connection.execute(events.delete().where(which, ~is_newest)).rowcount
-    blank = {"type": "", "ward": None, "data": "", "alarm": None, "time": now()}
+    blank = {
+        "type": "",
+        "ward": None,
+        "former_ward": None,
+        "data": "",
+        "alarm": None,
+        "time": now(),
+    }
     connection.execute(events.update().where(which, is_newest), blank)
     return count

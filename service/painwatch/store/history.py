@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Row, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Row, case, func, literal_column, select
 
 from painmodels.labels import LEVELS, Level
 from painmodels.observation import Status
 from painwatch.core.bed import Gap, Stay
 from painwatch.core.reading import Unwatched
-from painwatch.core.sight import LEAST_SHARE_SEEN
+from painwatch.core.sight import LEAST_SHARE_SEEN, LONGEST_INTERVAL_SECONDS
 from painwatch.store import gaps, stays
 from painwatch.store.credentials import Credential
 from painwatch.store.tables import readings
@@ -27,6 +27,11 @@ Cursor = tuple[int, int]
 _UNSTORED_SECONDS = 2.0
 # Pain that was seen for this long is shown, however little else of its period was seen.
 _ENOUGH_PAIN_SECONDS = 0.5
+# The frames of a second share it, but none stands for more than the longest interval allowed.
+_SECONDS_SEEN = readings.c.scored * case(
+    (readings.c.frames < math.ceil(1 / LONGEST_INTERVAL_SECONDS), LONGEST_INTERVAL_SECONDS),
+    else_=literal_column("CAST(1 AS FLOAT) / frames"),
+)
 
 
 class Period(BaseModel):
@@ -137,7 +142,7 @@ def _buckets(connection: Connection, stay: Stay, page: Span, watched: Span) -> d
     totals = select(
         index,
         func.count().label("seconds"),
-        func.sum(c.scored * literal_column("1e0") / c.frames).label("seconds_seen"),
+        func.sum(_SECONDS_SEEN).label("seconds_seen"),
         func.max(c.level).label("level"),
         func.avg(c.score).label("score"),
         func.max(c.vas).label("vas"),

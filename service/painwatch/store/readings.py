@@ -47,6 +47,12 @@ def features_of(connection: Connection, stay: int, bundle: str) -> dict[int, Fea
     return found
 
 
+def any_scored(connection: Connection, stay: int) -> bool:
+    """Whether a face was ever scored in a stay."""
+    query = select(readings.c.second).where(readings.c.stay == stay, readings.c.scored > 0)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def last_second(connection: Connection, stay: int) -> int | None:
     """Returns the latest second that a stay has a reading for."""
     query = select(func.max(readings.c.second)).where(readings.c.stay == stay)

@@ -16,11 +16,11 @@ from sqlalchemy import Connection, select
 from painwatch.core.actions import Claim
 from painwatch.core.bed import Bed, Checkpoint
 from painwatch.core.changes import AlarmEvent
-from painwatch.core.findings import EscalationDue, PastPain
+from painwatch.core.findings import EscalationDue
 from painwatch.core.seconds import Second
-from painwatch.core.state import BedState, Decision
-from painwatch.core.step import Event, step
-from painwatch.store import alarms, beds, checkpoints, events, ownership, readings, stays
+from painwatch.core.state import Decision
+from painwatch.core.step import Event
+from painwatch.store import alarms, beds, checkpoints, events, late_pain, ownership, readings, stays
 from painwatch.store.database import Database
 from painwatch.store.rows import upsert
 from painwatch.store.tables import recorders
@@ -215,10 +215,10 @@ def _store(connection: Connection, entry: Entry, records: dict[str, Bed]) -> Non
             records[bed.name] = ownership.take(connection, bed, finding)
     elif is_from_owner(decision, bed) and _is_about_the_present(decision, bed):
         records[bed.name] = beds.apply(connection, bed, finding, entry.picture).bed
-    elif _was_seen_as_owner(entry, bed):
-        pain = decision.new_pain()
-        if pain:
-            _store_late_pain(connection, entry, pain, records)
+    else:
+        changed = late_pain.keep(connection, decision, bed, entry.picture, entry.announced)
+        if changed:
+            records[changed.name] = changed
 
 
 def is_from_owner(decision: Decision, bed: Bed) -> bool:
@@ -231,32 +231,3 @@ def _is_about_the_present(decision: Decision, bed: Bed) -> bool:
     if isinstance(decision.finding, EscalationDue):
         return True
     return decision.after.stay_id == bed.stay_id and bed.is_watched(decision.time)
-
-
-def _was_seen_as_owner(entry: Entry, bed: Bed) -> bool:
-    """Whether the server still owned the bed when it decided this, or has told nurses of it."""
-    if entry.announced or is_from_owner(entry.decision, bed):
-        return True
-    return bed.owner is not None and entry.decision.time <= bed.owner.since
-
-
-def _store_late_pain(
-    connection: Connection, entry: Entry, pain: PastPain, records: dict[str, Bed]
-) -> None:
-    """Keeps pain that was seen just before a takeover, move, pause or discharge. Nothing else is.
-
-    It is stored as an episode that is over, so that it changes nothing that the owner watches.
-    """
-    stay_id = entry.decision.after.stay_id
-    assert stay_id is not None
-    stay = stays.by_id(connection, [stay_id]).get(stay_id)
-    if stay is None:
-        return
-    if stay.discharged_at:
-        past = Bed(stay.bed, stay.ward, stay=stay)
-        state, changes = step(BedState(past), pain)
-        beds.save_changes(connection, past, state.bed, changes, entry.picture)
-        return
-    bed = beds.load(connection, stay.bed)
-    assert bed is not None
-    records[bed.name] = beds.apply(connection, bed, pain, entry.picture).bed

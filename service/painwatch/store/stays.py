@@ -1,6 +1,7 @@
 """Finds and stores stays."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -69,6 +70,11 @@ def open_stays_of(connection: Connection, patient: str) -> list[Stay]:
     return find(connection, stays.c.patient == patient, stays.c.discharged_at.is_(None))
 
 
+def left_after(connection: Connection, bed: str, time: datetime) -> list[Stay]:
+    """Returns the stays that were discharged from a bed after `time`."""
+    return find(connection, stays.c.bed == bed, stays.c.discharged_at > time)
+
+
 def save(connection: Connection, stay: Stay) -> Stay:
     """Stores a stay, and returns it with its id."""
     row = stay.model_dump(exclude={"id"})
@@ -77,7 +83,8 @@ def save(connection: Connection, stay: Stay) -> Stay:
         id = connection.execute(insert, row | {"recorded_at": stay.admitted_at}).scalar_one()
         return stay.model_copy(update={"id": id})
     connection.execute(stays.update().where(stays.c.id == stay.id), row)
-    # A corrected reference also reaches the alarms that are resolved.
-    misnamed = (alarms.c.stay == stay.id) & alarms.c.patient.is_distinct_from(stay.patient)
-    connection.execute(alarms.update().where(misnamed), {"patient": stay.patient})
+    # The alarms that are resolved follow too, so that a stay's ward sees all of them and no other.
+    own = alarms.update().where(alarms.c.stay == stay.id)
+    for name in ("patient", "ward"):
+        connection.execute(own.where(alarms.c[name].is_distinct_from(row[name])), {name: row[name]})
     return stay

@@ -40,7 +40,7 @@ function care(bed, beds, change, reload) {
     await send("PATCH", `stays/${bed.stay.id}`, { bed: to });
     location.hash = path`#/bed/${to}`;
   };
-  const free = beds.filter((each) => each.bed !== bed.bed && (!each.stay?.patient || each.stay.discharged_at));
+  const free = beds.filter((each) => each.bed !== bed.bed && (!each.stay || each.stay.discharged_at || (!each.stay.patient && !each.level)));
   const moveTo = choice("Move to bed", "to", { "": "Choose", ...Object.fromEntries(free.map((each) => [each.bed, joined(each.bed, each.ward)])) }, "");
   return [
     panel(

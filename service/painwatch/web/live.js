@@ -4,6 +4,8 @@ import { events, everyItem, get } from "./api.js";
 import { sleep } from "./dom.js";
 
 export const live = Object.assign(new EventTarget(), {
+  /** Those that this user may see; null for all. */
+  wards: null,
   beds: [],
   alarms: new Map(),
   /** When the server last answered; null while it does. */
@@ -20,7 +22,8 @@ let whileListing = null;
 
 export function take(alarm) {
   whileListing?.push(alarm);
-  if (alarm.state === "resolved") live.alarms.delete(alarm.uid);
+  const movedAway = live.wards && !live.wards.includes(alarm.ward);
+  if (alarm.state === "resolved" || movedAway) live.alarms.delete(alarm.uid);
   else live.alarms.set(alarm.uid, alarm);
   changed();
 }
@@ -78,7 +81,8 @@ async function poll() {
   }
 }
 
-export function connect() {
+export function connect(wards) {
+  live.wards = wards;
   listen();
   poll();
 }

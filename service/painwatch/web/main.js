@@ -104,6 +104,6 @@ if (me.role !== "camera") {
     showAlarms(me);
   });
   startSound();
-  connect();
+  connect(me.wards);
 }
 show(me);

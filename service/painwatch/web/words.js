@@ -14,6 +14,7 @@ export const WORDS = {
 const ENDINGS = {
   relaxed: "the face has relaxed", sight_lost: "sight of the face was lost", paused: "ended by a pause",
   discharged: "ended by the discharge", called_again: "a new alarm took its place", cleared: "cleared",
+  moved: "ended by the move",
 };
 
 export const LIMITS = {
