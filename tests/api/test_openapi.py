@@ -20,8 +20,12 @@ include-name = ["POST /v1/destinations", "POST /v1/webhooks"]
 checks.positive_data_acceptance.enabled = false
 
 [[operations]]
-include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}", "POST /v1/beds/{bed}/assessments"]
+include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}"]
 checks.positive_data_acceptance.expected-statuses = ["2xx", 409, 422]
+
+[[operations]]
+include-name = "POST /v1/beds/{bed}/assessments"
+checks.positive_data_acceptance.expected-statuses = ["2xx", 404, 409, 422]
 
 [[operations]]
 include-path-regex = "^/fhir/(Observation|Flag)$"

@@ -102,6 +102,18 @@ def test_a_stopped_server_raises_nothing_for_a_stay_that_has_moved_meanwhile(new
         assert second.ward.beds["b"].bed.stay_id == 1
 
 
+def test_a_bed_whose_tick_fails_does_not_stop_the_timers_of_the_next(new_world):
+    with new_world(0, beds="ab", servers=1) as world:
+        world.run(3)
+        ward = world.servers[0].ward
+        ward.beds["a"].clock = None
+        for _ in range(16):
+            world.clock.seconds += 1
+            with pytest.raises(ExceptionGroup):
+                ward.tick()
+        assert [alarm.cause for alarm in ward.beds["b"].bed.alarms] == ["camera_lost"]
+
+
 def test_an_alarm_escalates_during_an_outage(world):
     world.database_down = True
     show(world, "severe", 45)

@@ -41,9 +41,15 @@ class Ward:
 
     def tick(self, closing: bool = False) -> None:
         """Advances the timers of this server's beds, so that a silent camera still alarms."""
+        failures = []
         for live in self.beds.values():
-            if live.owned:
-                self._tick(live, closing)
+            try:
+                if live.owned:
+                    self._tick(live, closing)
+            except Exception as failure:
+                failures.append(failure)  # One bed's trouble must not stop the others' timers.
+        if failures:
+            raise ExceptionGroup("the timers of some beds did not advance", failures)
 
     def _tick(self, live: LiveBed, closing: bool = False) -> None:
         now = self._clock()
