@@ -114,6 +114,30 @@ def test_a_bed_whose_tick_fails_does_not_stop_the_timers_of_the_next(new_world):
         assert [alarm.cause for alarm in ward.beds["b"].bed.alarms] == ["camera_lost"]
 
 
+def test_a_server_that_cannot_check_its_record_does_not_rely_on_an_alarm_in_silence(world):
+    first, second = world.servers
+    show(world, "frozen", 12)
+    first.stopped = True
+    show(world, "none", 10)
+    assert world.principles.shown == {}
+
+    world.database_down = True
+    world.kill(second)
+    first.stopped = False
+    show(world, "frozen", 3)
+    assert [alarm["cause"] for alarm in world.principles.shown.values()] == ["frozen"]
+
+
+def test_a_stored_alarm_is_taken_from_nurses_only_once_that_is_committed(world):
+    show(world, "frozen", 12)
+    world.database_down = True
+    show(world, "none", 5)
+    assert len(world.principles.shown) == 1
+    world.database_down = False
+    world.run(1)
+    assert world.principles.shown == {}
+
+
 def test_an_alarm_escalates_during_an_outage(world):
     world.database_down = True
     show(world, "severe", 45)

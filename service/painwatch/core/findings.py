@@ -87,4 +87,11 @@ class EscalationDue:
     time: datetime
 
 
-Finding = Pain | PainOver | PastPain | Fault | FaultOver | Coverage | EscalationDue
+@dataclass(frozen=True, slots=True)
+class Restatement:
+    """Changes nothing. The owner says again which alarms it takes to be going on."""
+
+    time: datetime
+
+
+Finding = Pain | PainOver | PastPain | Fault | FaultOver | Coverage | EscalationDue | Restatement

@@ -66,6 +66,7 @@ class Coordinator:
 
     async def claim_for_camera(self, live: LiveBed) -> None:
         """Makes this server the owner of a bed whose camera has come, even without the database."""
+        self._ward.doubt(live.bed.name)
         if live.owned and not live.bed.awaits_first_stay:
             return
         if not self._health.down:

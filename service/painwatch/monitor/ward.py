@@ -10,7 +10,8 @@ from painwatch.core.actions import Claim
 from painwatch.core.alarm import Alarm, EndReason, State
 from painwatch.core.baseline import RestingFace
 from painwatch.core.bed import Bed
-from painwatch.core.changes import AlarmEvent
+from painwatch.core.changes import AlarmEvent, Change
+from painwatch.core.findings import Restatement
 from painwatch.core.reading import Unwatched
 from painwatch.core.state import Decision, Tick, Watcher
 from painwatch.core.step import step
@@ -19,6 +20,7 @@ from painwatch.monitor.live import LiveBed
 from painwatch.store import ownership
 from painwatch.store.ownership import Report, Update, View
 from painwatch.store.recorder import Commit, Recorder
+from painwatch.store.servers import DEAD_AFTER_SECONDS
 
 # An alarm whose commit takes longer than this is announced before it is stored.
 _SLOW_COMMIT_SECONDS = 1.0
@@ -38,9 +40,15 @@ class Ward:
         self._watcher = Watcher(server, manifest.id, tuple(manifest.window.resting_units))
         self._recorder = recorder
         self._clock = clock
+        self._ticked_at = clock().monotonic
+        self._doubted: set[str] = set()
 
     def tick(self, closing: bool = False) -> None:
         """Advances the timers of this server's beds, so that a silent camera still alarms."""
+        monotonic = self._clock().monotonic
+        if monotonic - self._ticked_at >= DEAD_AFTER_SECONDS:
+            self._doubted.update(self.beds)
+        self._ticked_at = monotonic
         failures = []
         for live in self.beds.values():
             try:
@@ -67,6 +75,7 @@ class Ward:
     def apply_update(self, update: Update) -> None:
         """Takes in what other servers have changed and reported."""
         self.peers = {id: report for id, report in update.reports.items() if id != self.server}
+        self._doubted.clear()
         self.load(update.changed)
         for name in update.deleted:
             live = self.beds.pop(name, None)
@@ -123,6 +132,26 @@ class Ward:
         self._recorder.record([decision], self._clock().monotonic)
         self._reconcile(live, state.bed)
 
+    def doubt(self, name: str) -> None:
+        """Notes that another server may have watched a bed since its record was last read."""
+        self._doubted.add(name)
+
+    def _restate_doubted(self) -> None:
+        """Tells again of the alarms that this server relies on and cannot check.
+
+        Another server may have resolved them, and then nobody would know that their cause is back.
+        """
+        now = self._clock()
+        for name, live in self.beds.items():
+            if name not in self._doubted or not live.owned:
+                continue
+            going_on = [alarm for alarm in live.bed.alarms if alarm.ended_at is None]
+            told: list[Change] = [AlarmEvent("alarm.updated", alarm) for alarm in going_on]
+            if told:
+                decision = Decision(Restatement(now.time), now.time, live.bed, live.bed, told)
+                self._recorder.record([decision], now.monotonic)
+        self._doubted.clear()
+
     def unstored_events(self, database_is_down: bool) -> list[AlarmEvent]:
         """Takes in the latest commits, and returns what must be told without the database.
 
@@ -132,8 +161,12 @@ class Ward:
         events = []
         for commit in self._recorder.take_commits():
             events += self._settle(commit)
+        if database_is_down:
+            self._restate_doubted()
         wait = _FIRST_TRY_SECONDS if database_is_down else _SLOW_COMMIT_SECONDS
         for event in self._recorder.announce(self._clock().monotonic - wait):
+            if event.type == "alarm.resolved" and event.alarm.id is not None:
+                continue  # If this is never stored, nurses would lose an alarm that is still open.
             events.append(AlarmEvent(event.type, event.alarm.model_copy(update={"stored": False})))
         return events
 
