@@ -1,5 +1,6 @@
 """Every bed as one server knows it, kept in line with the stored records. It does no I/O."""
 
+import math
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,6 +27,9 @@ from painwatch.store.servers import DEAD_AFTER_SECONDS
 _SLOW_COMMIT_SECONDS = 1.0
 # The database also seems down to a server that has just stood still, so the writer gets one try.
 _FIRST_TRY_SECONDS = 0.1
+# Hundreds of beds in one tick would hold up frames and requests.
+_IDLE_BEDS_A_TICK = 50
+_MOST_TURNS = 4
 
 
 class Ward:
@@ -41,6 +45,7 @@ class Ward:
         self._recorder = recorder
         self._clock = clock
         self._ticked_at = clock().monotonic
+        self._ticks = 0
         self._doubted: set[str] = set()
 
     def tick(self, closing: bool = False) -> None:
@@ -50,14 +55,26 @@ class Ward:
             self._doubted.update(self.beds)
         self._ticked_at = monotonic
         failures = []
-        for live in self.beds.values():
+        for live in self._due_for_tick(monotonic, closing):
             try:
-                if live.owned:
-                    self._tick(live, closing)
+                self._tick(live, closing)
             except Exception as failure:
                 failures.append(failure)  # One bed's trouble must not stop the others' timers.
         if failures:
             raise ExceptionGroup("the timers of some beds did not advance", failures)
+
+    def _due_for_tick(self, monotonic: float, closing: bool) -> list[LiveBed]:
+        """Returns this server's beds. Of many without a camera, only a share has its turn."""
+        due = []
+        idle = []
+        for live in self.beds.values():
+            if live.owned and (closing or live.is_streaming(monotonic)):
+                due.append(live)
+            elif live.owned:
+                idle.append(live)
+        self._ticks += 1
+        turns = min(math.ceil(len(idle) / _IDLE_BEDS_A_TICK), _MOST_TURNS) or 1
+        return due + idle[self._ticks % turns :: turns]
 
     def _tick(self, live: LiveBed, closing: bool = False) -> None:
         now = self._clock()

@@ -27,6 +27,8 @@ Cursor = tuple[int, int]
 _UNSTORED_SECONDS = 2.0
 # Pain that was seen for this long is shown, however little else of its period was seen.
 _ENOUGH_PAIN_SECONDS = 0.5
+# Reading this many seconds costs about as much as another query.
+_JOIN_SECONDS = 3600
 # The frames of a second share it, but none stands for more than the longest interval allowed.
 _SECONDS_SEEN = readings.c.scored * case(
     (readings.c.frames < math.ceil(1 / LONGEST_INTERVAL_SECONDS), LONGEST_INTERVAL_SECONDS),
@@ -150,12 +152,17 @@ def _buckets(connection: Connection, stay: Stay, page: Span, watched: Span) -> d
         func.sum(c.scored).label("scored"),
     )
     buckets: dict[int, _Bucket] = defaultdict(_Bucket)
+    poor = []
     for row in connection.execute(totals.where(_within(stay, page)).group_by(index)):
         buckets[row.bucket].totals = row
+        if row.seconds_seen < LEAST_SHARE_SEEN * page.step:
+            poor.append(row.bucket)
 
-    unscored = select(index, c.status, func.count()).where(_within(stay, page), c.scored == 0)
-    for bucket, status, seconds in connection.execute(unscored.group_by(index, c.status)):
-        buckets[bucket].unseen[status] += seconds
+    # Only a period that may be hardly seen needs its reasons, so the others are not read twice.
+    for within in _runs(poor, page):
+        unscored = select(index, c.status, func.count()).where(_within(stay, within), c.scored == 0)
+        for bucket, status, seconds in connection.execute(unscored.group_by(index, c.status)):
+            buckets[bucket].unseen[status] += seconds
 
     if page.step > 1:
         past = Span(page.since, min(page.until, watched.until), page.step)
@@ -163,6 +170,17 @@ def _buckets(connection: Connection, stay: Stay, page: Span, watched: Span) -> d
             for bucket, overlap in _spread(gap, past):
                 buckets[bucket].unseen[gap.reason] += overlap
     return buckets
+
+
+def _runs(indexes: list[int], page: Span) -> list[Span]:
+    """Returns a few spans within a page that cover these periods, joining those that are near."""
+    runs: list[Span] = []
+    for index in sorted(indexes):
+        since = max(index * page.step, page.since)
+        if runs and since - runs[-1].until < _JOIN_SECONDS:
+            since = runs.pop().since
+        runs.append(Span(since, min((index + 1) * page.step, page.until), page.step))
+    return runs
 
 
 def _spread(gap: Gap, span: Span) -> Iterator[tuple[int, float]]:
