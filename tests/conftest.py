@@ -70,7 +70,9 @@ def sqlite(monkeypatch):
     monkeypatch.delenv("PAINWATCH_DATABASE_URL", raising=False)
 
 
-@pytest.fixture(params=["sqlite", "shared_database"], ids=["sqlite", "postgresql"])
+@pytest.fixture(
+    params=["sqlite", pytest.param("shared_database", id="postgresql", marks=pytest.mark.slow)]
+)
 def any_database(request):
     """Settings for an empty database of each kind."""
     request.getfixturevalue(request.param)

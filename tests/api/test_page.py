@@ -101,6 +101,7 @@ def test_a_nurse_names_adjusts_and_moves_a_stay_and_adds_to_a_colleagues_finding
     expect(page.locator("main")).to_contain_text("pain 6 of 10 (admin) · settled (Ben)")
 
 
+@pytest.mark.slow
 def test_a_lost_server_never_looks_like_no_pain_and_no_event_is_missed(page, tmp_path):
     with served(tmp_path) as (server, client):
         client.put("/v1/beds/a", json={})

@@ -78,6 +78,7 @@ def test_one_that_keeps_failing_raises_an_alarm_that_clears_when_it_is_back(clie
         assert [alarm["cause"] for alarm in failing.raised()] == ["pain"]
 
 
+@pytest.mark.slow
 def test_of_two_servers_one_makes_each_escalation_and_delivery(shared_database, tmp_path):
     with served(tmp_path / "1") as (_, one), served(tmp_path / "2") as (_, two), Webhooks() as hook:
         hook.subscribe(one, kinds=["pain"])

@@ -31,7 +31,8 @@ class Stay(BaseModel):
     patient: str | None = Field(description="The hospital's own reference; null if anonymous")
     admitted_at: Time
     discharged_at: Time | None = None
-    moved_at: Time | None = Field(None, description="When it last came to another bed")
+    moved_at: Time | None = Field(None, exclude=True)
+    """When it last came to another bed. The audit log shows that to staff."""
 
 
 class Pause(BaseModel):

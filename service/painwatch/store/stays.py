@@ -77,7 +77,7 @@ def left_after(connection: Connection, bed: str, time: datetime) -> list[Stay]:
 
 def save(connection: Connection, stay: Stay) -> Stay:
     """Stores a stay, and returns it with its id."""
-    row = stay.model_dump(exclude={"id"})
+    row = stay.model_dump(exclude={"id"}) | {"moved_at": stay.moved_at}
     if stay.id == NEW_STAY:
         insert = stays.insert().returning(stays.c.id)
         id = connection.execute(insert, row | {"recorded_at": stay.admitted_at}).scalar_one()
