@@ -52,7 +52,7 @@ def _create_tables() -> None:
     op.create_table(
         "episodes",
         sa.Column("alarm", sa.BigInteger, primary_key=True),
-        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("number", sa.BigInteger, primary_key=True),
         sa.Column("time", sa.DateTime, nullable=False),
         sa.Column("frame", sa.BigInteger),
         sa.Column("level", sa.String, nullable=False),

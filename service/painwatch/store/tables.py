@@ -170,7 +170,7 @@ episodes = Table(
     "episodes",
     metadata,
     Column("alarm", BigInteger, primary_key=True),
-    Column("number", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
     Column("time", UtcTime, nullable=False),
     Column("frame", BigInteger),
     Column("level", String, nullable=False),
