@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from painwatch.api import parts
 from painwatch.api.access import Nurse, Reader
 from painwatch.api.care import AboutStay
-from painwatch.api.pages import LARGEST, Cursor, Limit, OptionalTime, Page, StayId, page_of
+from painwatch.api.pages import BodyId, Cursor, Limit, OptionalTime, Page, StayId, page_of
 from painwatch.core.assessment import Assessment, Scale
 from painwatch.core.fields import WHOLE_NUMBER, Name, Note
 from painwatch.store import assessments, care, stays
@@ -24,7 +24,7 @@ class Score(AboutStay):
     score: Annotated[int, Field(ge=0, le=12, strict=True), WHOLE_NUMBER]
     note: Note | None = None
     time: OptionalTime = Field(None, description="When it was found, if that was not now")
-    alarm: Annotated[int, Field(ge=0, le=LARGEST, strict=True), WHOLE_NUMBER] | None = None
+    alarm: BodyId | None = None
 
     @model_validator(mode="after")
     def _is_on_its_scale(self) -> Self:
@@ -52,9 +52,7 @@ async def add_assessment(
         note=body.note,
         alarm=body.alarm,
     )
-    if body.stay is not None:
-        stay = body.stay
-    entry, record = await store.write(care.assess, caller, bed, stay, entry)
+    entry, record = await store.write(care.assess, caller, bed, body.stay_or(stay), entry)
     known.load([record])
     return entry
 

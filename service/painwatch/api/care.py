@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from painwatch.api import parts
 from painwatch.api.access import Nurse
 from painwatch.api.beds import BedState, BedStates
-from painwatch.api.pages import LARGEST, StayId
+from painwatch.api.pages import BodyId, StayId
 from painwatch.core import actions
 from painwatch.core.bed import PauseReason
-from painwatch.core.fields import WHOLE_NUMBER, Name, Patient
+from painwatch.core.fields import Name, Patient
 from painwatch.core.limits import Limits
 from painwatch.store import care
 from painwatch.times import now
@@ -28,7 +28,11 @@ class AboutStay(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    stay: Annotated[int, Field(ge=0, le=LARGEST, strict=True), WHOLE_NUMBER] | None = None
+    stay: BodyId | None = None
+
+    def stay_or(self, in_query: int | None) -> int | None:
+        """Returns the stay that the body names, or else the one that the query does."""
+        return in_query if self.stay is None else self.stay
 
 
 class Admission(AboutStay):
@@ -64,9 +68,7 @@ class _Bedside:
         self, action: actions.Action, body: AboutStay | None = None, /, **detail: object
     ) -> BedState:
         """Carries out an action, with `detail` for the audit log, and returns the bed's state."""
-        stay = self.stay
-        if body and body.stay is not None:
-            stay = body.stay
+        stay = (body or AboutStay()).stay_or(self.stay)
         bed = await self.store.write(care.act, self.nurse, self.bed, stay, action, detail)
         return self.states.after_change(bed)
 

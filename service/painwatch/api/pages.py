@@ -7,6 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Path, Query
 from pydantic import BaseModel, BeforeValidator, Field
 
+from painwatch.core.fields import WHOLE_NUMBER
 from painwatch.times import Time
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ def _require_date(text: object) -> object:
 
 OptionalTime = Annotated[Time, BeforeValidator(_require_date)] | None
 Id = Annotated[int, Path(ge=0, le=LARGEST)]
+BodyId = Annotated[int, Field(ge=0, le=LARGEST, strict=True), WHOLE_NUMBER]
 StayId = Annotated[int | None, Query(ge=0, le=LARGEST, description="The stay that is meant")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[int | None, Query(ge=0, le=LARGEST, description="The last page's `next`")]

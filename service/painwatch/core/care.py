@@ -104,9 +104,8 @@ def _begin_stay(draft: Draft, time: datetime, patient: str | None) -> None:
 
 def _forget_stay(draft: Draft) -> None:
     """Takes all that belongs to a stay out of the record, so that none passes to the next."""
-    empty = Bed(draft.bed.name)
     of_the_ward = tuple(a for a in draft.bed.alarms if a.cause is Cause.DELIVERY_FAILING)
-    draft.bed = _with_stay_of(draft.bed, replace(empty, stay=draft.bed.stay))
+    draft.bed = _with_stay_of(draft.bed, Bed(draft.bed.name, stay=draft.bed.stay))
     draft.set(alarms=of_the_ward)
 
 

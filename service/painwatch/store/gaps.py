@@ -1,9 +1,8 @@
 """Finds the times in a stay that have no readings, and why."""
 
 from collections.abc import Collection
-from datetime import datetime
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, func, select
 
 from painwatch.core.bed import Gap
 from painwatch.store.tables import gaps
@@ -21,7 +20,9 @@ def overlapping(
 ) -> list[Gap]:
     """Returns the gaps that reach into the time from `start` to `end`, oldest first."""
     since = from_seconds(start)
-    first = connection.scalar(_last_start(stay, since)) or since
+    # Gaps follow one another, so none before the last that began by then can reach past it.
+    last_start = select(func.max(gaps.c.since)).where(gaps.c.stay == stay, gaps.c.since <= since)
+    first = connection.scalar(last_start) or since
     query = select(gaps).where(
         gaps.c.stay == stay,
         gaps.c.since >= first,
@@ -30,8 +31,3 @@ def overlapping(
     )
     rows = connection.execute(query.order_by(gaps.c.since).limit(limit)).mappings()
     return [Gap(**row) for row in rows]
-
-
-def _last_start(stay: int, time: datetime) -> Select[datetime]:
-    """Gaps follow one another, so none before the last that began by `time` can reach past it."""
-    return select(func.max(gaps.c.since)).where(gaps.c.stay == stay, gaps.c.since <= time)
