@@ -145,3 +145,11 @@ def test_a_running_server_is_backed_up_and_moved_to_postgres(any_database, postg
         after = client.alarms(kind="pain")[0]["uid"], [client.get(p).content for p in paths]
         assert after == before and client.items("/v1/beds/a/readings")
         assert client.raise_alarm("b")["id"] > 1
+
+
+def test_a_connection_that_is_given_back_after_closing_is_closed(database):
+    with database.read() as connection:
+        driver = connection.connection.dbapi_connection
+        database.close()
+    with pytest.raises(Exception, match="closed"):
+        driver.cursor()

@@ -13,6 +13,7 @@ from alembic.util import CommandError
 from sqlalchemy import URL, create_engine, event, exc, make_url
 from sqlalchemy import Connection as Connection
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from painwatch.settings import Settings, SettingsError
 
@@ -86,6 +87,8 @@ class Database:
         self._engine = create_engine(
             url, pool_pre_ping=not self._sqlite, hide_parameters=True, pool_size=8, max_overflow=8
         )
+        self._closed = False
+        event.listen(self._engine, "checkin", self._close_if_late)
         if self._sqlite:
             # It holds patients' faces, so only its owner reads it. SQLite's side files follow suit.
             file = Path(str(url.database))
@@ -155,5 +158,11 @@ class Database:
                 connection.exec_driver_sql(f"PRAGMA {_PRAGMAS[0]}")
 
     def close(self) -> None:
-        """Closes every connection."""
+        """Closes every connection, and those that are in use once they are given back."""
+        self._closed = True
         self._engine.dispose()
+
+    def _close_if_late(self, connection: object, entry: ConnectionPoolEntry) -> None:
+        """Closes a connection that a thread gives back after `close`, as nothing else would."""
+        if self._closed and connection is not None:
+            entry.close()
