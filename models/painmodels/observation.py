@@ -25,7 +25,7 @@ class Status(StrEnum):
 
 
 class Observation(NamedTuple):
-    """Everything but the status is None unless the status is `ok`."""
+    """Everything but the status is empty unless the status is `ok`."""
 
     status: Status
     probabilities: Sequence[float] | None = None
@@ -36,6 +36,8 @@ class Observation(NamedTuple):
     """PainNet's estimate. None while its window holds too little of the face."""
     embedding: Array | None = None
     """PainNet's embedding of the newest segment."""
+    yaw: float = 0.0
+    """Degrees from a frontal view."""
     picture: Image | None = None
     """The picture as it was decoded, which may be smaller than it was sent."""
     box: Box | None = None

@@ -13,6 +13,7 @@ from painmodels.crop import squeezed
 from painmodels.faces import Face
 from painmodels.images import Header, decode, read_header, reduced
 from painmodels.observation import Observation, Status
+from painmodels.pose import yaw_of
 from painmodels.region import Region
 from painmodels.scene import FROZEN_AFTER, Scene
 from painmodels.tracker import Tracker
@@ -70,6 +71,7 @@ class Perception:
             units=face.units,
             vas=vas,
             embedding=self._vas.embedding,
+            yaw=yaw_of(face.landmarks),
             picture=picture,
             box=face.box,
             landmarks=face.landmarks,

@@ -16,7 +16,7 @@ def _take(person):
     keys += [("yawn", "resting", 0, 0), ("other", "smiling", 0, 0), ("sleep", "asleep", 0, 0)]
     for kind, clip, second, share in keys:
         picture = (still(clip, second) * np.roll([1, 0.9, 0.8], person)).astype(np.uint8)
-        yield Tile(str(person), kind, 0, 0, strong * share, np.zeros((68, 2)), picture)
+        yield Tile(str(person), kind, (0, 0), 0, strong * share, np.zeros((68, 2)), picture)
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,9 @@ import torch
 
 from footage import calm, still
 from painlab.data.shards import Shards
+from painlab.nets.backbones import _Depthwise
 from painlab.synth import build, photos, rig, studio
+from painlab.synth.teacher import Teacher
 from painlab.training.export import networks
 from painlab.training.loop import Run, fit, trained
 from painmodels.batching import run_alone
@@ -80,8 +82,9 @@ def data(sessions, tmp_path_factory):
     for name in ("001", "002", "006"):
         (people / f"{name}.jpg").write_bytes(jpeg(picture))
     (data := folder / "data").mkdir()
+    paths = [str(path) for path in people.iterdir()]
     np.savez(
-        data / "landmarks.npz", paths=[str(p) for p in people.iterdir()], landmarks=[points] * 3
+        data / "lessons.npz", paths=paths, landmarks=[points] * 3, blendshapes=np.zeros((3, 52))
     )
     try:
         studio.Studio(folder / "rig")
@@ -127,8 +130,8 @@ def test_a_grimace_moves_the_brows_and_sleep_shuts_the_eyes(data):
 @pytest.mark.slow
 def test_a_second_synth_renders_nothing_again(data):
     before = {path: path.stat().st_mtime_ns for path in data.rglob("*.npy")}
-    ingredients = build.Ingredients(data.parent / "rig", data.parent, [data.parent / "people"])
-    build.build(ingredients, data, 40, 3, 0, Bundle.open())
+    ingredients = build.Ingredients(data.parent / "rig", data.parent, (data.parent / "people",))
+    build.build(ingredients, data, 40, 3, 0)
     assert {path: path.stat().st_mtime_ns for path in data.rglob("*.npy")} == before
 
 
@@ -159,7 +162,50 @@ def test_train_export_and_evaluate_from_the_shipped_weights(data, tmp_path):
     }
 
 
-def test_training_resumes_to_the_same_weights_after_a_kill(tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_the_one_command_takes_up_a_half_made_folder_and_then_has_nothing_left_to_do(
+    data, tmp_path
+):
+    shutil.copytree(data, tmp_path / "data")
+    result = run("train", data, tmp_path / "run", "--start", "shipped", "--steps", 2)
+    assert result.returncode == 0, result.stderr
+    assert run("export", tmp_path / "run", tmp_path / "bundle").returncode == 0
+    line = ["bundle", "build", "compact", tmp_path, "--faces", 40, "--people", 3, "--hours", 0]
+    line += ["--rig", data.parent / "rig", "--teacher", data, "--portraits", data.parent / "people"]
+    written = []
+    for _ in range(2):
+        result = run(*line)
+        assert result.returncode == 0, result.stderr
+        written.append((tmp_path / "bundle" / "manifest.json").stat().st_mtime_ns)
+    assert written[0] == written[1]
+    assert "Alarmed, all" in {r.measure for r in Bundle.open(tmp_path / "bundle").manifest.results}
+    assert (tmp_path / "report" / "report.html").exists()
+
+
+def test_a_folder_of_an_earlier_version_is_refused_by_name(tmp_path):
+    np.save(tmp_path / "faces-0-000.npy", np.zeros(3, [("person", "U32"), ("level", "i1")]))
+    with pytest.raises(ValueError, match="another version"):
+        Shards(tmp_path)
+
+
+def test_a_wrong_teacher_is_refused_by_name(tmp_path):
+    with pytest.raises(FileNotFoundError, match="holds no face_landmarker"):
+        Teacher(tmp_path)
+    (tmp_path / "face_landmarker.task").write_text("<html>Not found</html>")
+    with pytest.raises(ValueError, match="not MediaPipe's face landmarker"):
+        Teacher(tmp_path)
+
+
+def test_the_quick_depthwise_layers_give_what_a_convolution_gives():
+    torch.manual_seed(0)
+    layers = [m for m in networks()[Network.FACE].modules() if isinstance(m, _Depthwise)]
+    for layer in (layers[0], layers[-1]):
+        maps = torch.randn(3, layer.in_channels, 2, 4)
+        torch.testing.assert_close(layer.train()(maps), layer.eval()(maps))
+
+
+@pytest.mark.parametrize("optimiser", ["adamw", "muon"])
+def test_training_resumes_to_the_same_weights_after_a_kill(tmp_path, monkeypatch, optimiser):
     class Line(torch.nn.Linear):
         def forward(self, batch):
             return {"error": (super().forward(batch["x"]) - 3 * batch["x"]).square().mean()}
@@ -167,13 +213,17 @@ def test_training_resumes_to_the_same_weights_after_a_kill(tmp_path, monkeypatch
     def weight(name, fail_after=99):
         steps = iter(range(fail_after))
         torch.manual_seed(0)
-        task = Line(1, 1)
-        fit(task, partial(draw, steps), Run(tmp_path / name, steps=20, rate=0.1))
-        return task.weight.item()
+        task = Line(16, 16)
+        fit(
+            task,
+            partial(draw, steps),
+            Run(tmp_path / name, steps=20, rate=0.1, optimiser=optimiser),
+        )
+        return task.weight.tolist()
 
     def draw(steps, rng):
         next(steps)
-        return {"x": rng.standard_normal((8, 1), np.float32)}
+        return {"x": rng.standard_normal((8, 16), np.float32)}
 
     monkeypatch.setattr("painlab.training.loop._SAVE_EVERY", 0)
     with pytest.raises(StopIteration):

@@ -9,7 +9,8 @@ from numpy.random import Generator
 from painlab.data import props
 from painlab.data.camera import film
 from painlab.data.clutter import any_colour
-from painlab.data.heads import Pools, Sample, stacked
+from painlab.data.heads import Sample, stacked
+from painlab.data.pools import RENDERED, Pools
 from painlab.data.shards import PHOTO, TILE, WIDE, Shards
 from painmodels.arrays import Array, Image
 from painmodels.crop import Box
@@ -41,7 +42,7 @@ class Scenes:
                 scene = _pasted(scene, self._pools.faceless(rng, TILE, 1.5), whole, box, rng)
             else:
                 pool = (
-                    WIDE if chance < 0.43 and not placed else PHOTO if chance < 0.72 else "rendered"
+                    WIDE if chance < 0.43 and not placed else PHOTO if chance < 0.72 else RENDERED
                 )
                 tile = self._pools.pick(pool, rng)
                 picture = tile.picture

@@ -10,7 +10,7 @@ from painlab.data.camera import noisy
 from painlab.data.episodes import swell
 from painlab.synth.actor import Actor
 from painlab.synth.expressions import Expression, units
-from painlab.synth.photos import Photo
+from painlab.synth.natural import Natural
 from painlab.synth.studio import Studio
 from painlab.synth.takes import grimace_at
 from painmodels.arrays import Array
@@ -42,15 +42,15 @@ _SCRIPTS: dict[str, tuple[int, Callable[[float], Array]]] = {
 }
 
 
-def render_clips(studio: Studio, photos: list[tuple[Photo, Array]], folder: Path) -> None:
+def render_clips(studio: Studio, photos: list[Natural], folder: Path) -> None:
     if len(photos) < len(_SCRIPTS):
         raise ValueError(
             f"The clips need {len(_SCRIPTS)} held-out portraits; there are {len(photos)}"
         )
     folder.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(0)
-    for (bed, script), (photo, landmarks) in zip(_SCRIPTS.items(), photos, strict=False):
-        _film(studio.actor(photo, landmarks, rng), *script, folder / f"{bed}.mp4", rng)
+    for (bed, script), natural in zip(_SCRIPTS.items(), photos, strict=False):
+        _film(studio.actor(natural, rng), *script, folder / f"{bed}.mp4", rng)
 
 
 def _film(

@@ -11,7 +11,6 @@ from painmodels.labels import ACTION_UNITS, UNIT
 
 PSPI_BANDS = (2.0, 6.0, 10.0)
 """A pain expression is low, moderate and severe from these PSPI values on."""
-UNKNOWN = -1
 
 
 def units(**strengths: float) -> Array:
@@ -34,12 +33,14 @@ class Expression:
     units: Array
 
     @property
-    def level(self) -> int:
-        """Look-alikes are `none` whatever their PSPI; a mix that might be pain has no level."""
+    def levels(self) -> tuple[int, int]:
+        """Its lowest and highest possible level. Look-alikes have none, whatever their PSPI."""
         band = int(np.searchsorted(PSPI_BANDS, pspi(self.units), "right"))
-        if self.kind == "mix" and band > 0:
-            return UNKNOWN
-        return band if self.kind == "pain" else 0
+        if self.kind == "pain":
+            return band, band
+        if self.kind == "mix":
+            return 0, band
+        return 0, 0
 
     def at(self, share: float) -> "Expression":
         """The same expression, on its way from rest."""
@@ -59,7 +60,10 @@ def grimace(rng: Generator, strength: float) -> Expression:
         units(AU10=u(0.6, 1.2), AU20=u(0.5, 1.2), AU25=u(0.6, 1.2), AU15=u(0, 0.7)),
         units(AU10=u(0.4, 1.1), AU20=u(0, 1), AU25=u(0.5, 1), AU26=u(0.1, 0.7), AU15=u(0, 0.8)),
         units(AU10=u(0.4, 1.1), AU12=u(0.1, 0.6), AU20=u(0.3, 1), AU25=u(0.5, 1.2), AU26=u(0, 0.2)),
-    ][rng.integers(5)]
+        # Bared teeth, and a scream.
+        units(AU10=u(0.9, 1.4), AU20=u(0.9, 1.4), AU25=u(1, 1.4), AU12=u(0, 0.4)),
+        units(AU10=u(0.5, 1.2), AU20=u(0.2, 1), AU25=u(0.7, 1.2), AU26=u(0.7, 1.3)),
+    ][rng.integers(7)]
     upper = units(
         AU1=_maybe(rng, 0.4, 0.2, 1), AU4=u(0.75, 1.35), AU6=u(0.5, 1.15), AU7=u(0.7, 1.25),
         AU9=u(0.4, 1.15),

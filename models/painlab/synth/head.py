@@ -33,6 +33,8 @@ class Head:
 
     @classmethod
     def fit(cls, rig: Rig, photo: Image, landmarks: Array) -> "Head":
+        if np.isnan(landmarks[0, 2]):
+            landmarks = _with_depth(landmarks[:, :2], rig.neutral[rig.landmarks])
         if (shrink := _TEXTURE_SIDE / Box.around(landmarks[:, :2]).side) < 1:
             photo = cv2.resize(photo, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
             landmarks = (landmarks + 0.5) * shrink - 0.5
@@ -80,6 +82,14 @@ def eye_gap(points: Array) -> float:
 
 def lip_gap(points: Array) -> float:
     return float(points[65:68, 1].mean() - points[61:64, 1].mean())
+
+
+def _with_depth(flat: Array, neutral: Array) -> Array:
+    """Gives landmarks the depth that the rig has when it is turned to match them."""
+    centred = neutral - neutral.mean(0)
+    view = np.linalg.lstsq(centred, flat - flat.mean(0))[0]
+    away = np.cross(view[:, 0], view[:, 1])
+    return np.column_stack([flat, centred @ away / np.sqrt(np.linalg.norm(away))])
 
 
 def _kernel(at: Array, centres: Array) -> Array:

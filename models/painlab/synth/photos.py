@@ -1,19 +1,23 @@
-"""The photos that faces are rendered from: adults who are taken to be free of pain."""
+"""The photos of adults that the networks learn from, and that faces are rendered from."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import numpy as np
-from rich.progress import track
 
 from painlab.datasets import tables
-from painmodels.arrays import Array, Image
+from painmodels.arrays import Image
+from painmodels.images import shrunk
 
-_ADULTS = {"20-29", "30-39", "40-49", "50-59", "60-69", "more than 70"}
+OVER_60 = ("60-69", "more than 70")
+_ADULTS = {"20-29", "30-39", "40-49", "50-59", *OVER_60}
 _FAIRFACE_COLUMNS = ("file", "age", "gender", "race")
+_LONDON_EXPRESSIONS = ("neutral", "smiling")
+_LONDON_VIEWS = ("front", "left_3quarter", "right_3quarter", "left_profile", "right_profile")
+_FIRST_HELD_OUT_IN_LONDON = 124
+_LONGEST_SIDE = 800
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,9 @@ class Photo:
     """Never trained on."""
     groups: tuple[str, ...] = ()
     """Age, sex and ethnic group, where the source gives them."""
+    expression: str = ""
+    view: str = ""
+    """This and the expression are known only in the London set."""
 
     @property
     def age(self) -> str:
@@ -34,10 +41,11 @@ class Photo:
 
 
 def read(path: Path) -> Image:
+    """Returns the picture, no larger than any use of it needs."""
     picture = cv2.imread(str(path))
     if picture is None:
         raise ValueError(f"{path} is not a readable image")
-    return picture
+    return shrunk(picture, _LONGEST_SIDE)
 
 
 def pictures(folder: Path) -> list[Path]:
@@ -54,6 +62,18 @@ def portraits(folder: Path) -> Iterator[Photo]:
         yield Photo(path.resolve(), f"{folder.name}/{person}", zlib.crc32(person.encode()) % 8 == 0)
 
 
+def london(folder: Path) -> Iterator[Photo]:
+    """The London set, in folders such as `smiling_left_profile`. People from 124 are held out."""
+    for expression in _LONDON_EXPRESSIONS:
+        for view in _LONDON_VIEWS:
+            for path in pictures(folder / f"{expression}_{view}"):
+                number = path.stem.split("_")[0]
+                if not number.isdecimal():
+                    raise ValueError(f"{path} is not named by a London person's number")
+                held_out = int(number) >= _FIRST_HELD_OUT_IN_LONDON
+                yield Photo(path.resolve(), f"london/{number}", held_out, (), expression, view)
+
+
 def fairface(folder: Path, split: str) -> Iterator[Photo]:
     """The adults of FairFace's `train` or `val` part; `val` is held out."""
     table = folder / f"fairface_label_{split}.csv"
@@ -64,21 +84,3 @@ def fairface(folder: Path, split: str) -> Iterator[Photo]:
         file, *groups = (row[column] for column in _FAIRFACE_COLUMNS)
         if groups[0].lower() in _ADULTS:
             yield Photo(images / file, file, split == "val", tuple(groups))
-
-
-def label(photos: Sequence[Photo], teacher_folder: Path, cache: Path) -> list[tuple[Photo, Array]]:
-    """The photos on which the teacher finds a face, with its landmarks. Kept in `cache`."""
-    from painlab.synth.teacher import Teacher
-
-    known: dict[str, Array] = {}
-    if cache.exists():
-        with np.load(cache) as stored:
-            known = dict(zip(stored["paths"], stored["landmarks"], strict=True))
-    if new := [photo for photo in photos if str(photo.path) not in known]:
-        teacher = Teacher(teacher_folder)
-        for photo in track(new, "Finding landmarks"):
-            found = teacher.landmarks(photo.read())
-            known[str(photo.path)] = np.full((68, 3), np.nan) if found is None else found
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(cache, paths=list(known), landmarks=np.array(list(known.values()), np.float32))
-    return [(p, known[str(p.path)]) for p in photos if np.isfinite(known[str(p.path)]).all()]

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from painlab.data.shards import TILE, TILE_MARGIN, Tile
+from painlab.data.shards import Tile
 from painlab.synth.actor import Actor
 from painlab.synth.expressions import Expression, draw, grimace, units
-from painlab.synth.stills import pose
+from painlab.synth.natural import Natural
+from painlab.synth.stills import pose, rendered_tile
 from painmodels.labels import UNIT
 
 GRIMACE_STEPS = 14
@@ -35,11 +36,7 @@ def _key_frames(rng: Generator) -> Iterator[Expression]:
     yield from (draw(rng, "speech") for _ in range(4))
 
 
-def take_tiles(person: str, actor: Actor, rng: Generator) -> Iterator[Tile]:
+def take_tiles(natural: Natural, actor: Actor, rng: Generator) -> Iterator[Tile]:
     angles, behind = pose(actor, rng)
     for key in _key_frames(rng):
-        swayed = angles + rng.normal(0, 1.5, 3)
-        picture, landmarks = actor.render(
-            actor.express(key.units), swayed, TILE, TILE_MARGIN, behind
-        )
-        yield Tile(person, key.kind, key.level, angles[0], key.units, landmarks, picture)
+        yield rendered_tile(natural, actor, key, angles + rng.normal(0, 1.5, 3), behind)

@@ -7,14 +7,18 @@ from torch.nn import functional
 from painlab.nets.backbones import planes, standardised
 from painlab.nets.face import HIDDEN, FaceNet
 from painlab.nets.safepa import DENSE, DRAWN, Safepa, SparseAutoencoder
+from painlab.synth.natural import TAUGHT
 from painlab.training.loop import Batch
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
 
 # Rare and slight units need more weight to be learned at all; large moves of the mouth need less.
 _UNIT_WEIGHTS = torch.full([len(ACTION_UNITS)], 2.0)
 _UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (12, 20, 25, 26)]] = 1
-# Pain is rarer in a bed than in a batch. Withheld in training, this stays in what the net says.
-_PRIOR = torch.tensor([0.33, 0, 0, 0])
+_UNIT_WEIGHTS[[UNIT[f"AU{n}"] for n in (4, 7, 43)]] = 3
+# The teacher sees less in a render than was put there, so its units are learned by differences.
+_RENDER_TRUST = torch.ones(len(ACTION_UNITS))
+_RENDER_TRUST[TAUGHT] = 0.3
+_PHOTO_TRUST = 1.5
 
 
 def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:
@@ -23,16 +27,22 @@ def _known_bce(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> T
     return (loss * ~truth.isnan() * weight).mean()
 
 
-def _unit_loss(logits: Tensor, batch: Batch, photos: float = 0.25) -> Tensor:
-    trust = torch.where(batch["photo"], photos, 1.0)[:, None]
-    return _known_bce(logits, batch["units"], trust * _UNIT_WEIGHTS.to(logits.device))
+def _unit_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """Each face's units, and the difference between each two renders of one person."""
+    weights = _UNIT_WEIGHTS.to(logits.device)
+    trust = torch.where(batch["photo"][:, None], _PHOTO_TRUST, _RENDER_TRUST.to(logits.device))
+    units = logits.sigmoid()
+    wanted = batch["movement"][::2] - batch["movement"][1::2]
+    miss = (units[::2] - units[1::2] - wanted.nan_to_num()) * ~wanted.isnan()
+    return _known_bce(logits, batch["units"], trust * weights) + (miss.square() * weights).mean()
 
 
 def level_loss(logits: Tensor, batch: Batch) -> Tensor:
-    loss = functional.cross_entropy(logits, batch["level"], ignore_index=-1, reduction="none")
-    # A few of the photos that are taken as free of pain do show a grimace. Their loss is bounded
-    # (Zhang and Sabuncu's generalised cross-entropy), so they cannot teach that real means none.
-    return torch.where(batch["photo"], 2.5 * (1 - torch.exp(-0.4 * loss)), loss).mean()
+    """Cross-entropy of the levels that each face may have, taken together."""
+    loss = -logits.log_softmax(1).masked_fill(~batch["levels"], -1e4).logsumexp(1)
+    # Some photos are labelled wrongly. Their loss is bounded (Zhang and Sabuncu's generalised
+    # cross-entropy), so that a missed grimace cannot teach that a natural face means no pain.
+    return torch.where(batch["photo"], 3.3 * (1 - torch.exp(-0.3 * loss)), loss).mean()
 
 
 class FaceTask(nn.Module):
@@ -40,7 +50,9 @@ class FaceTask(nn.Module):
 
     def __init__(self, net: FaceNet) -> None:
         super().__init__()
-        self.net, self.levels = net, nn.Linear(HIDDEN, len(LEVELS))
+        self.net = net
+        self.levels = nn.Linear(HIDDEN, len(LEVELS))
+        net.backbone.freeze(stages=1)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         features = self.net.features(batch["picture"])
@@ -72,13 +84,15 @@ class SafepaTask(nn.Module):
 
     def __init__(self, net: Safepa) -> None:
         super().__init__()
-        self.net, self.units = net, nn.Linear(DENSE, len(ACTION_UNITS))
+        self.net = net
+        self.units = nn.Linear(DENSE, len(ACTION_UNITS))
+        net.whole_net.freeze(stages=2)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         features = self.net.features(batch["picture"])
         drawing = drawing_losses(self.net.autoencoder, batch["picture"], planes(batch["upper"]))
         return {
-            "level": level_loss(self.net.levels(features) - _PRIOR.to(features.device), batch),
-            "units": 4 * _unit_loss(self.units(features), batch, photos=0),
+            "level": level_loss(self.net.levels(features), batch),
+            "units": 4 * _unit_loss(self.units(features), batch),
             **{name: 5 * loss for name, loss in drawing.items()},
         }

@@ -15,14 +15,16 @@ from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
 
+from painlab.training.muon import Muon, suits_muon
 from painmodels.arrays import Array
 
 Batch = dict[str, Tensor]
-Optimiser = Literal["adamw", "adam", "sgd", "rmsprop"]
-"""Ours is AdamW on a schedule. The papers' three keep one rate."""
+Optimiser = Literal["muon", "adamw", "adam", "sgd", "rmsprop"]
+"""Ours are AdamW, with or without Muon, on a schedule. The papers' three keep one rate."""
 
 console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 _SAVE_EVERY = 60.0
+_SCHEDULED = ("muon", "adamw")
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,13 @@ def fit(
     """Trains `task`, which turns a batch into named losses, going on from the checkpoint."""
     device = best_device()
     task.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = _optimiser(task, run)
+    optimisers = _optimisers(task, run)
     state: dict[str, Any] = {"step": 0, "error": math.inf, "best": None}
     if run.checkpoint.exists():
         state |= torch.load(run.checkpoint, map_location=device)
         task.load_state_dict(state.pop("task"))
-        optimiser.load_state_dict(state.pop("optimiser"))
+        for optimiser, stored in zip(optimisers, state.pop("optimisers"), strict=True):
+            optimiser.load_state_dict(stored)
 
     recent: list[dict[str, float]] = []
     saved_at = time.monotonic()
@@ -72,12 +75,13 @@ def fit(
             torch.manual_seed(run.seed * 1_000_003 + step)
             arrays = batch(np.random.default_rng([run.seed, step]))
             losses = task({name: torch.from_numpy(a).to(device) for name, a in arrays.items()})
-            for group in optimiser.param_groups if run.optimiser == "adamw" else ():
-                group["lr"] = run.rate * _schedule(step, run.steps)
-            optimiser.zero_grad()
+            task.zero_grad()
             torch.autograd.backward(list(losses.values()))
             nn.utils.clip_grad_norm_(task.parameters(), run.clip, foreach=True)
-            optimiser.step()
+            for optimiser in optimisers:
+                for group in optimiser.param_groups if run.optimiser in _SCHEDULED else ():
+                    group["lr"] = run.rate * _schedule(step, run.steps)
+                optimiser.step()
             recent.append({name: loss.item() for name, loss in losses.items()})
             progress.advance(bar)
             if validation and (step % validation.every == 0 or step == run.steps):
@@ -85,7 +89,8 @@ def fit(
                     state |= {"error": error, "best": copy.deepcopy(task.state_dict())}
                 task.train()
             if step == run.steps or time.monotonic() - saved_at > _SAVE_EVERY:
-                weights = {"task": task.state_dict(), "optimiser": optimiser.state_dict()}
+                moments = [optimiser.state_dict() for optimiser in optimisers]
+                weights = {"task": task.state_dict(), "optimisers": moments}
                 save(run.checkpoint, state | weights | {"step": step})
                 means = (f"{name} {np.mean([r[name] for r in recent]):.4f}" for name in losses)
                 console.print(f"{run.checkpoint.stem}, step {step}: {', '.join(means)}")
@@ -109,15 +114,22 @@ def trained(checkpoint: Path) -> dict[str, Tensor]:
     return {name[4:]: value for name, value in task.items() if name.startswith("net.")}
 
 
-def _optimiser(task: nn.Module, run: Run) -> torch.optim.Optimizer:
+def _optimisers(task: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
     weights = list(task.parameters())
     match run.optimiser:
         case "adam":
-            return torch.optim.Adam(weights, run.rate, fused=True)
+            return [torch.optim.Adam(weights, run.rate, fused=True)]
         case "sgd":
-            return torch.optim.SGD(weights, run.rate, momentum=0.9)
+            return [torch.optim.SGD(weights, run.rate, momentum=0.9)]
         case "rmsprop":
-            return torch.optim.RMSprop(weights, run.rate, alpha=0.9)
+            return [torch.optim.RMSprop(weights, run.rate, alpha=0.9)]
+        case "adamw":
+            return [_adamw(weights, run)]
+    hidden = Muon(filter(suits_muon, weights), run.rate, run.decay)
+    return [hidden, _adamw([weight for weight in weights if not suits_muon(weight)], run)]
+
+
+def _adamw(weights: list[nn.Parameter], run: Run) -> torch.optim.Optimizer:
     groups = [
         {"params": [each for each in weights if (each.ndim > 1) == decays], "weight_decay": decay}
         for decays, decay in ((True, run.decay), (False, 0.0))

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from painlab.data.camera import film
-from painlab.data.heads import shaken
+from painlab.data.pools import shaken
 from painlab.nets.backbones import PAPER
 from painlab.nets.face import SIZE
 from painlab.nets.safepa import Safepa

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from painlab.data.heads import Heads
+from painlab.data.heads import FOR_FACE_NET, FOR_SAFEPA, Heads
 from painlab.data.scenes import Scenes
 from painlab.data.shards import Shards
 from painlab.nets.backbones import PAPER
@@ -20,18 +20,15 @@ from painlab.training.detector import DetectorTask, from_blazeface
 from painlab.training.distil import DistilTask, write_part
 from painlab.training.graphs import load_weights
 from painlab.training.heads import FaceTask, SafepaTask
-from painlab.training.loop import Run, console, fit, save, trained
+from painlab.training.loop import Optimiser, Run, console, fit, save, trained
 from painlab.training.painnet import train_painnet
 from painlab.training.sequences import observe, resting_units, simulate
 from painmodels.bundle import Bundle, Network, Window
 
 Net = TypeVar("Net", bound=nn.Module)
 
-STEPS = {"detector": 5000, "face": 18000, "safepa": 2500, "painnet": 2500}
-"""The networks in the order that they must be trained, with the shipped bundle's steps.
-
-SAFEPA's run is short on purpose: a long one fits the renders better and natural grimaces worse.
-"""
+STEPS = {"detector": 4000, "face": 11000, "safepa": 3000, "painnet": 2500}
+"""The networks in the order that they must be trained, with the shipped bundle's steps."""
 _PAPER_STEPS = 3000
 
 
@@ -49,9 +46,10 @@ class Recipes:
         torch.manual_seed(self.seed)
         getattr(self, f"_{name}")()
 
-    def _run(self, name: str, rate: float) -> Run:
+    def _run(self, name: str, rate: float, optimiser: Optimiser = "muon") -> Run:
         gentle = 0.5 if self.start else 1.0
-        return Run(self.folder / f"{name}.pt", self.steps or STEPS[name], rate * gentle, self.seed)
+        steps = self.steps or STEPS[name]
+        return Run(self.folder / f"{name}.pt", steps, rate * gentle, self.seed, optimiser=optimiser)
 
     def _started(self, net: Net, network: Network) -> Net:
         assert self.start
@@ -72,12 +70,14 @@ class Recipes:
                 "The detector starts from BlazeFace or a bundle: give --teacher or --start"
             )
         scenes = Scenes(Shards(self.data / "train"))
-        fit(DetectorTask(net), partial(scenes.batch, count=24), self._run("detector", 5e-4))
+        fit(
+            DetectorTask(net), partial(scenes.batch, count=24), self._run("detector", 5e-4, "adamw")
+        )
 
     def _face(self) -> None:
         net = self._started(FaceNet(), Network.FACE) if self.start else FaceNet(pretrained=True)
-        heads = Heads(Shards(self.data / "train"), SIZE, tracking=True)
-        fit(FaceTask(net), partial(heads.batch, count=64), self._run("face", 2e-3))
+        heads = Heads(Shards(self.data / "train"), SIZE, FOR_FACE_NET)
+        fit(FaceTask(net), partial(heads.batch, count=64), self._run("face", 2.5e-3))
 
     def _safepa(self) -> None:
         net = Safepa()
@@ -87,7 +87,7 @@ class Recipes:
             learned = self._trained(FaceNet(), "face").backbone.state_dict()
             net.whole_net.load_state_dict(learned)
             net.upper_net.load_state_dict(learned)
-        heads = Heads(Shards(self.data / "train"), SIZE, tracking=False)
+        heads = Heads(Shards(self.data / "train"), SIZE, FOR_SAFEPA)
         fit(SafepaTask(net), partial(heads.batch, count=64), self._run("safepa", 1e-3))
 
     def _paper(self) -> None:
@@ -100,7 +100,7 @@ class Recipes:
         else:
             teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
         task = DistilTask(Safepa(PAPER, pretrained=True), *teachers)
-        heads = partial(Heads(Shards(self.data / "train"), SIZE, tracking=False).batch, count=32)
+        heads = partial(Heads(Shards(self.data / "train"), SIZE, FOR_SAFEPA).batch, count=32)
         steps = self.steps or _PAPER_STEPS
         fit(task, heads, Run(self.folder / "paper-whole.pt", steps, 1e-3, self.seed))
         task.with_upper = True

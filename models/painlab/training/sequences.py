@@ -10,7 +10,7 @@ from rich.progress import track
 from painlab.data.camera import film, noisy
 from painlab.data.centring import CentredSegments
 from painlab.data.episodes import Take, bout, frame_times, play, takes
-from painlab.data.heads import shaken
+from painlab.data.pools import shaken
 from painlab.data.shards import Shards
 from painlab.nets.face import SIZE, FaceNet
 from painlab.nets.safepa import Safepa
@@ -18,6 +18,8 @@ from painlab.training.painnet import Videos
 from painmodels.arrays import Array
 from painmodels.bundle import Window
 from painmodels.crop import Box, crop
+from painwatch.core.grading import odds_of
+from painwatch.core.reading import Features
 
 _LOOKS = 2
 
@@ -27,8 +29,7 @@ class Seen:
     """What the networks say of each key frame of a take, in a few looks through one camera."""
 
     take: Take
-    units: Array
-    scores: Array
+    faces: list[list[Features]]
 
 
 @torch.no_grad()
@@ -41,14 +42,16 @@ def observe(shards: Shards, face: FaceNet, safepa: Safepa, rng: Generator) -> li
                 box = shaken(Box.around(tile.landmarks), rng.normal(0, 0.4, 4))
                 grainy = noisy(crop(tile.picture, box, SIZE), rng, 2)
                 crops.append(film(grainy, np.random.default_rng(camera)))
-        pictures, shape = torch.from_numpy(np.stack(crops)), (len(take.rows), _LOOKS)
-        units, calm = face.eval()(pictures)[2].numpy(), safepa.eval()(pictures)[:, 0].numpy()
-        seen.append(Seen(take, units.reshape(*shape, -1), 1 - calm.reshape(shape)))
+        pictures = torch.from_numpy(np.stack(crops))
+        units = face.eval()(pictures)[2].numpy()
+        odds = map(odds_of, safepa.eval()(pictures).tolist())
+        faces = [Features(*pair, None) for pair in zip(odds, units, strict=True)]
+        seen.append(Seen(take, [faces[n : n + _LOOKS] for n in range(0, len(faces), _LOOKS)]))
     return seen
 
 
 def resting_units(seen: list[Seen]) -> list[float]:
-    at_rest = np.concatenate([each.units[each.take.frames("rest"), 0] for each in seen])
+    at_rest = [each.faces[key][0].units for each in seen for key in each.take.frames("rest")]
     return [round(float(unit), 4) for unit in np.median(at_rest, axis=0)]
 
 
@@ -81,7 +84,7 @@ def _watch(
     grimaces = bout(rng, seconds, vas) if vas else []
     shown, pain = play(person.take, times - times[0], rng, grimaces)
     looks = rng.integers(_LOOKS, size=len(times))
-    frames = zip(
-        times.tolist(), person.units[shown, looks], person.scores[shown, looks], strict=True
-    )
-    return [segment for frame in frames for segment in segments.add(*frame)], pain
+    made = []
+    for at, key, look in zip(times.tolist(), shown, looks, strict=True):
+        made += segments.add(at, person.faces[key][look])
+    return made, pain
