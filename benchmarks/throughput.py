@@ -8,7 +8,7 @@ import numpy as np
 import yardstick
 from painmodels.arrays import Array
 from painmodels.bundle import Bundle, Network
-from painwatch.core.baseline import grade, odds_of
+from painwatch.core.grading import odds_of
 from rig import BUILD, PAINWATCH, Load, Rows, footage, percentile, request, served
 
 _DASHBOARD = {"name": "dashboard", "role": "dashboard"}
@@ -71,4 +71,4 @@ def paper(seconds: float) -> Rows:
 def _levels(graph: bytes, heads: Array) -> Array:
     session = yardstick.session(graph)
     rows = (session.run(None, {"input": head[None]})[0][0] for head in heads)
-    return np.array([grade(odds_of(row.tolist()))[0].rank for row in rows])
+    return np.array([sum(odds > 0 for odds in odds_of(row.tolist())) for row in rows])

@@ -18,17 +18,21 @@ TICK = 0.25
 
 
 class Bedside:
-    def __init__(self, **options):
-        self.seconds = 0.0
+    def __init__(self, rested=0, **options):
+        """The patient has been seen at rest for `rested` seconds when the clock reaches 0."""
+        self.seconds = -float(rested)
         self.state = BedState(Bed("a", "east", BedOptions(**options)), WATCHER)
         self.events = []
         self.told = []
         """Each alarm event as (seconds, type without `alarm.`, alarm)."""
         self._frames = 0
-        self._next_tick = 0.0
+        self._next_tick = self.seconds
         self._unread = False
         self.do(actions.Admit, "P-1")
         self.do(actions.Claim, "server", "c" * 32)
+        self.show("none", rested)
+        self.seconds = 0.0
+        self._frames = 0
 
     @property
     def time(self):
@@ -67,6 +71,17 @@ class Bedside:
     def acknowledge(self):
         self.do(actions.Acknowledge, "Ana", self.bed.unanswered_pain().uid)
 
+    def declare(self):
+        face = self.state.resting_face(self.seconds)
+        self.do(actions.DeclareRestingFace, "Ana", face, self.bed.stay_id)
+
+    def judge(self, alarm, verdict):
+        self.do(actions.LearnFromVerdict, alarm.model_copy(update={"verdict": verdict}))
+
+    @property
+    def asks(self):
+        return self.bed.asks_about_rest(self.state.standing())
+
     def _tick(self):
         self.give(Tick(Moment(self.time, self.seconds), self.seconds, self._unread))
         self._unread = False
@@ -80,7 +95,7 @@ class Bedside:
         self.seconds = end
 
     def show(self, shown, seconds, rate=10, vas=None, busy=0.0, after_failure=False):
-        """Streams a level, a status, or frames that are "damaged". Returns the last reading."""
+        """Streams a level, a status, a face or "damaged" frames. Returns the last reading."""
         reading = None
         for _ in range(round(seconds * rate)):
             self.wait(1 / rate)

@@ -177,6 +177,9 @@ class Principles:
         self._scored[bed] += answer["level"] is not None
         if rank:
             self._painless[bed] = 0
+        if rank == 1 and state.standing() != "settled":
+            # A face that has only looked tense is a question for the nurse, and no alarm.
+            rank = 0
         for level in (1, 2, 3):
             if rank < level:
                 sighting.run_began.pop(level, None)

@@ -18,8 +18,18 @@ _SIDE = 128
 _TEXTURE = np.random.default_rng(0).integers(8, size=(_SIDE, _SIDE, 3), dtype=np.uint8)
 
 
+def face(low, moderate=-9.0, severe=-12.0, yaw=0.0, **units):
+    """A face with these log odds of each level or worse. Its other units are at 0.1."""
+    at_least = 1 / (1 + np.exp(-np.array([low, moderate, severe])))
+    probabilities = -np.diff([1, *at_least, 0])
+    values = np.array([units.get(name, 0.1) for name in ACTION_UNITS], np.float32)
+    return Observation(Status.OK, probabilities.tolist(), values, yaw=yaw)
+
+
 def observation(shown, **fields):
-    """A face at the level `shown`, or the status `shown`."""
+    """A face at the level `shown`, the status `shown`, or else the observation `shown`."""
+    if isinstance(shown, Observation):
+        return shown._replace(**fields)
     if shown not in LEVELS:
         return Observation(Status(shown))
     rank = LEVELS.index(shown)

@@ -31,6 +31,7 @@ def _add_columns() -> None:
             sa.Column("claimed_at", sa.DateTime),
             sa.Column("vacant", sa.Boolean, nullable=False, server_default=sa.false()),
             sa.Column("stay_limits", sa.JSON),
+            sa.Column("corrections", sa.JSON),
             sa.Column("baseline_revision", sa.Integer, nullable=False, server_default="0"),
         ],
         "stays": [sa.Column("moved_at", sa.DateTime)],
@@ -40,6 +41,7 @@ def _add_columns() -> None:
             sa.Column("repeats", sa.Integer, nullable=False, server_default="0"),
             sa.Column("end_reason", sa.String),
             sa.Column("findings_by", sa.JSON),
+            sa.Column("face", sa.JSON),
         ],
     }
     for table, columns in added.items():

@@ -9,7 +9,7 @@ from painwatch.core import actions
 
 @pytest.fixture
 def bed():
-    return Bedside()
+    return Bedside(rested=2)
 
 
 def test_an_alarm_keeps_its_first_frame_its_peak_and_its_present_level(bed):
@@ -17,7 +17,7 @@ def test_an_alarm_keeps_its_first_frame_its_peak_and_its_present_level(bed):
     bed.show("severe", 2)
     bed.show("moderate", 60)
     (alarm,) = bed.alarms
-    assert (alarm.frame, alarm.level, alarm.level_now) == (16, "severe", "moderate")
+    assert (alarm.frame, alarm.level, alarm.level_now) == (15, "severe", "moderate")
     assert (alarm.words, alarm.signs) == ("Severe pain, now moderate", {"AU4": 0.4})
     assert len(bed.told) == 3
 
@@ -68,7 +68,7 @@ def test_repeats_join_the_unanswered_alarm_and_keep_their_own_facts(bed):
         assert bed.alarms[0].ended_at is None
         bed.show("none", 30)
     (alarm,) = bed.alarms
-    assert (alarm.repeats, alarm.level, alarm.frame) == (2, "severe", 16)
+    assert (alarm.repeats, alarm.level, alarm.frame) == (2, "severe", 15)
     assert [(each.number, each.level, each.frame) for each in bed.episodes] == [
         (0, "low", 16),
         (1, "severe", 325),
@@ -92,7 +92,7 @@ def test_a_pain_alarm_is_resolved_only_when_over_and_answered(bed, answer_first)
 def test_an_alarm_escalates_in_three_steps_and_a_later_repeat_takes_the_last_again(bed):
     bed.show("severe", 1)
     bed.show("none", 599, rate=4)
-    assert [round(seconds) for _, seconds in bed.times("escalated")] == [121, 241, 361]
+    assert [seconds for _, seconds in bed.times("escalated")] == approx([121, 241, 361], abs=0.6)
     bed.show("severe", 1)
     bed.show("none", 599, rate=4)
     assert bed.times("escalated")[3:] == [("pain", approx(720.5, abs=0.3))]

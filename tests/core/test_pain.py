@@ -7,6 +7,7 @@ from pytest import approx
 
 from bedside import Bedside
 from painwatch.core.limits import Limits
+from scripted import face
 
 
 def pain_alarms(bed):
@@ -17,11 +18,11 @@ def pain_alarms(bed):
 @pytest.mark.parametrize(("level", "delay"), [("low", 1.5), ("moderate", 0.5), ("severe", 0.5)])
 def test_one_alarm_after_the_same_delay_at_any_frame_rate(rate, level, delay):
     bed = Bedside()
-    bed.show("none", 1, rate)
+    bed.show("none", 2, rate)
     bed.show(level, 4, rate)
     bed.show("none", 20, rate)
     (episode,) = bed.episodes
-    assert bed.times("raised") == [("pain", approx(1 + delay, abs=0.21))]
+    assert bed.times("raised") == [("pain", approx(2 + delay, abs=0.21))]
     assert (episode.level, episode.end_reason) == (level, "relaxed")
     assert (episode.ended_at - episode.time).total_seconds() == approx(19 - delay, abs=0.3)
 
@@ -30,9 +31,10 @@ def test_one_alarm_after_the_same_delay_at_any_frame_rate(rate, level, delay):
 @pytest.mark.parametrize("level", ["low", "severe"])
 def test_lasting_pain_is_one_alarm_at_any_rate(interval, level):
     bed = Bedside()
+    bed.show("none", 3 * interval, 1 / interval)
     bed.show(level, 600, 1 / interval)
     (alarm,) = pain_alarms(bed)
-    assert (alarm.level, alarm.ended_at, alarm.frame <= 4) == (level, None, True)
+    assert (alarm.level, alarm.ended_at, alarm.frame <= 7) == (level, None, True)
     assert sum(told.kind == "pain" and kind == "updated" for _, kind, told in bed.told) <= 3
 
 
@@ -59,6 +61,47 @@ def test_brief_twitches_do_not_add_up():
         bed.show("none", 1)
         bed.show("severe", 0.3)
     assert bed.alarms == []
+
+
+def _alarm_delay(shown, before=None, **options):
+    bed = Bedside(**options)
+    bed.show("none", 5)
+    if before:
+        bed.show(*before)
+    began = bed.seconds
+    bed.show(shown, 60)
+    return next((at - began for _, at in bed.times("raised")), None)
+
+
+def test_the_slighter_a_sign_the_longer_it_must_last():
+    delays = [_alarm_delay(face(odds, AU4=0.3, AU7=0.3)) for odds in (12, 2, 0.5, -4)]
+    assert delays[0] == approx(1.5, abs=0.11)
+    assert delays[0] < delays[1] < delays[2] < 20
+    assert delays[3] is None
+
+
+@pytest.mark.parametrize(("apart", "alarms"), [(3, 1), (30, 0)])
+def test_slight_signs_that_recur_add_up(apart, alarms):
+    bed = Bedside()
+    for _ in range(6):
+        bed.show("none", apart)
+        bed.show("low", 1)
+    assert len(bed.alarms) == alarms
+
+
+def test_a_grin_that_grows_out_of_a_smile_must_last_longer_and_a_frown_need_not():
+    smiling = (face(-8, AU12=0.7), 2)
+    grin = face(3, 0.5, AU7=0.6, AU10=0.5, AU12=0.7)
+    assert _alarm_delay(grin) < 1.1 < 2.5 < _alarm_delay(grin, smiling) < 10
+    assert _alarm_delay("moderate", smiling) == approx(_alarm_delay("moderate"))
+
+
+def test_sensitivity_moves_the_line_but_not_the_settings_delays():
+    slight = face(-0.5, AU4=0.25, AU7=0.25)
+    assert _alarm_delay(slight, sensitivity=0.2) is None
+    assert _alarm_delay(slight, sensitivity=1) < 5
+    assert _alarm_delay("severe", sensitivity=0) < 2
+    assert _alarm_delay("low", sensitivity=1, low_seconds=4) == approx(4, abs=0.11)
 
 
 def test_a_flickering_grimace_alarms():
@@ -126,6 +169,7 @@ def test_a_step_leaves_the_state_that_it_was_given_as_it_was():
 
 
 def test_limits_name_themselves_when_they_are_laxer_than_the_defaults():
-    assert Limits(low_seconds=1, vas_threshold=3).laxer_than_default() == []
+    assert Limits(low_seconds=1, vas_threshold=3, sensitivity=0.8).laxer_than_default() == []
+    assert Limits(sensitivity=0.4).laxer_than_default() == ["sensitivity"]
     lax = Limits(lowest_level="severe", vas_threshold=None, remind_seconds=901)
     assert lax.laxer_than_default() == ["lowest_level", "vas_threshold", "remind_seconds"]

@@ -10,10 +10,7 @@ from painmodels.crop import Box, crop
 from painmodels.labels import Level
 from painmodels.region import Region
 from painwatch.core.actions import DeclareRestingFace
-from painwatch.core.baseline import grade, odds_of
 from painwatch.core.limits import BedOptions
-from painwatch.core.state import Tick
-from painwatch.core.step import step
 from painwatch.monitor.offline import OfflineBed
 from support import jpeg
 
@@ -35,10 +32,8 @@ class Bedside:
 
     def declare_resting_face(self):
         state = self.offline.state
-        now = state.watch.now
         face = state.resting_face(self.at)
-        state, _ = step(state, DeclareRestingFace(now.time, "Ana", face, state.bed.stay_id))
-        self.offline.state, _ = step(state, Tick(now, self.at))
+        self.offline.do(DeclareRestingFace(self.offline.now.time, "Ana", face, state.bed.stay_id))
 
     def watch(self, picture, seconds, rate=5):
         readings = []
@@ -232,12 +227,6 @@ def test_a_track_that_was_doubted_does_not_pass_to_a_visitor(bed, monkeypatch):
     monkeypatch.setattr("painmodels.tracker.still_a_head", unconfirmed)
     both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 10)
     assert {reading.level for reading in both} == {Level.NONE}
-
-
-def test_the_level_is_the_median_and_a_calm_resting_face_changes_nothing():
-    odds = odds_of([0.4, 0.15, 0.15, 0.3])
-    calm_face = odds_of([0.999, 0.001, 0, 0])
-    assert grade(odds) == grade(odds, calm_face) == (Level.LOW, pytest.approx(0.6))
 
 
 @pytest.mark.parametrize("send", [jpeg, np.asarray], ids=["JPEG", "video frame"])

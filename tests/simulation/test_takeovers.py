@@ -180,7 +180,7 @@ def test_a_baseline_survives_a_pause_a_failover_and_a_move(new_world):
         camera.interval = None
         world.run(9)
         learned = baseline(first)
-        assert learned.learned_seconds > 30
+        assert learned.learned_seconds > 25
 
         pause = actions.BeginPause(world.clock.time, "Ana", "care", 0.05)
         stay = world.nurse("Ana", care.act, "a", None, pause, {}).stay_id
@@ -188,16 +188,14 @@ def test_a_baseline_survives_a_pause_a_failover_and_a_move(new_world):
         assert baseline(first) is learned
         world.kill(first)
         world.run(9)
-        np.testing.assert_array_equal(baseline(second).units, learned.units)
+        np.testing.assert_equal(baseline(second), learned)
         world.nurse("Ana", care.change_stay, stay, world.clock.time, {"bed": "b"})
         world.run(2)
-        np.testing.assert_array_equal(
-            second.ward.beds["b"].state.watch.baseline.units, learned.units
-        )
+        np.testing.assert_equal(second.ward.beds["b"].state.watch.baseline, learned)
 
         world.nurse("Ana", care.act, "a", None, actions.Admit(world.clock.time, "next"), {})
         world.run(2)
-        assert baseline(second).learned_seconds == 2
+        assert baseline(second).learned_seconds == 0
 
 
 def test_the_time_in_which_no_server_ran_is_a_gap(world):

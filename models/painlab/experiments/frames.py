@@ -28,13 +28,16 @@ CREATE INDEX IF NOT EXISTS problems_by_key ON problems (key);
 PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;
 """
 _FRAME = np.dtype(
-    [("number", "i4"), ("at", "f8"), ("picture", "i8"), ("score", "f4"), ("units", "f4", 20)]
+    [("number", "i4"), ("at", "f8"), ("picture", "i8"), ("units", "f4", 20), ("rise", "f4", 20)]
 )
 _PICTURE_EVERY = 0.2
 
 
 class Frames:
-    """`of[n]` is the table of recording n. Units are NaN, and there is no crop, without a face."""
+    """`of[n]` is the table of recording n. Units are NaN, and there is no crop, without a face.
+
+    `rise` holds the units as a served PainNet would get them, centred on the baseline.
+    """
 
     def __init__(self, data: Dataset, folder: Path, bundle: Bundle) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +63,7 @@ class Frames:
     def _key(self, recording: Recording) -> str:
         stats = [(str(f.resolve()), f.stat() if f.exists() else None) for f in recording.files]
         files = [(name, stat and (stat.st_size, stat.st_mtime_ns)) for name, stat in stats]
-        described = repr((files, recording.half, self._sessions.manifest.id))
+        described = repr((_FRAME, files, recording.half, self._sessions.manifest.id))
         return hashlib.sha256(described.encode()).hexdigest()
 
     def _table(self, recording: Recording, key: str) -> Array:
@@ -87,7 +90,9 @@ class Frames:
                 if isinstance(picture, Exception):
                     problem(recording.files[number], picture)
                     continue
-                reading, seen = bed.see(picture, at)
+                assert bed.state.watch is not None
+                resting = bed.state.watch.resting_units
+                _, seen = bed.see(picture, at)
                 id = None
                 # A video's frames share one label, and neighbours teach nothing new.
                 if not recording.is_video or at - kept_at >= _PICTURE_EVERY:
@@ -96,7 +101,7 @@ class Frames:
                     insert = "INSERT INTO pictures VALUES (NULL, ?, ?)"
                     id = self._cache.execute(insert, jpegs).lastrowid
                 units = np.full(len(ACTION_UNITS), np.nan) if seen.units is None else seen.units
-                yield number, at, id or 0, reading.score or 0, units
+                yield number, at, id or 0, units, units - resting
         except (VideoError, BadImageError) as error:
             problem(recording.files[0], error)
 

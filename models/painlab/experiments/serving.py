@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from painlab.data.centring import CentredSegments
 from painlab.datasets.records import ANY_PAIN, PAIN_LEVELS, RENDERED, DataError
 from painlab.experiments import painnet, safepa, splits
 from painlab.experiments.study import Study
@@ -14,6 +13,7 @@ from painlab.training.loop import Run, console
 from painlab.training.painnet import EPISODES_A_STEP, Videos, train_painnet
 from painlab.training.tuning import tuned_copies
 from painmodels.bundle import Manifest, Network, Processor, Window
+from painmodels.vas import Segments
 
 _FOR_EVALUATION = (
     "protocol", "label", "units", "unit_count", "statistics", "comparison", "training", "loss",
@@ -97,8 +97,8 @@ def _painnet(study: Study, manifest: Manifest) -> Graphs:
     window, segments, ratings = manifest.window, [], []
     tables = dict(zip(map(id, study.data.recordings), study.frames.of, strict=True))
     for recording, units in painnet.rated(study):
-        cutter, seen = CentredSegments(window), tables[id(recording)][~np.isnan(units[:, 0])]
-        made = [s for f in seen for s in cutter.add(f["at"], f["units"], f["score"])]
+        cutter, seen = Segments(window), tables[id(recording)][~np.isnan(units[:, 0])]
+        made = [s for f in seen for s in cutter.add(f["at"], f["rise"])]
         if len(made) < window.least_segments:
             study.data.leave_out(recording.files[0], "its face shows too briefly to give a VAS")
         else:

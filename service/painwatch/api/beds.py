@@ -1,6 +1,6 @@
 """Beds: their settings, and their state now."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, ConfigDict, Field
@@ -47,6 +47,9 @@ class BedState(BedOptions, View):
     less_sensitive: list[str] = Field(description="The limits in force that are laxer than default")
     pause: Pause | None
     resting_face: Declared | None = Field(description="Set while a nurse's declaration holds")
+    question: Literal["resting_face"] | None = Field(
+        description="What the bed asks a nurse, without sound. `POST resting-face` answers it"
+    )
     listening: bool = Field(description="Whether anybody would get its pain alarm at once")
 
 
@@ -64,9 +67,10 @@ class _BedStates:
         if bed.resting:
             applies = bed.resting.face.bundle == live.state.watcher.bundle
             resting_face = Declared(**vars(bed.resting), applies=applies)
+        view = self._ward.view(live)
         return BedState(
             **vars(bed.options),
-            **vars(self._ward.view(live)),
+            **vars(view),
             bed=bed.name,
             ward=bed.ward,
             stay=bed.stay,
@@ -74,6 +78,7 @@ class _BedStates:
             less_sensitive=bed.less_sensitive,
             pause=bed.pause if bed.pause and bed.is_paused(now()) else None,
             resting_face=resting_face,
+            question="resting_face" if bed.asks_about_rest(view.baseline) else None,
             listening=self._listeners.would_hear(bed),
         )
 

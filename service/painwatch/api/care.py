@@ -48,6 +48,14 @@ class Pausing(AboutStay):
     minutes: float = Field(15, gt=0, le=480, strict=True)
 
 
+class RestAnswer(AboutStay):
+    """A nurse's word on the face of the last few seconds."""
+
+    at_rest: bool = Field(
+        True, strict=True, description="False if this is not how the patient looks without pain"
+    )
+
+
 class StayLimits(Limits, AboutStay):
     """The limits to change for this stay. Those that are left out stay as they are."""
 
@@ -127,9 +135,11 @@ async def declare_resting_face(
     bedside: Bedside,
     coordinator: parts.Coordinator,
     known: parts.Ward,
-    body: AboutStay | None = None,
+    body: RestAnswer | None = None,
 ) -> BedState:
-    """Takes the face of the last three seconds as this patient's face without pain."""
+    """Takes the face of the last three seconds as this patient's face without pain, or as not."""
+    if body and not body.at_rest:
+        return await bedside.do(actions.DenyRestingFace(now()), body)
     live = await coordinator.bed(bedside.nurse, bedside.bed)
     face = known.resting_face(live)
     action = actions.DeclareRestingFace(now(), bedside.nurse.name, face, live.bed.stay_id)
@@ -138,5 +148,5 @@ async def declare_resting_face(
 
 @router.delete("/resting-face")
 async def withdraw_resting_face(bedside: Bedside) -> BedState:
-    """Forgets the declared and the learned resting face."""
+    """Forgets the learned resting face, the declared one, and those of false alarms."""
     return await bedside.do(actions.WithdrawRestingFace(now()))

@@ -4,13 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from painwatch.core.alarm import Alarm
 from painwatch.core.assessment import Assessment
-from painwatch.core.baseline import RestingFace
-from painwatch.core.bed import Bed, PauseReason
+from painwatch.core.bed import Bed, PauseReason, Stay
+from painwatch.core.resting import RestingFace
 
 
 class ConflictError(Exception):
     """An action is not possible as things stand. The text says why, and is shown to staff."""
+
+
+def open_stay(bed: Bed) -> Stay:
+    """Returns the stay that an action is for, or refuses the action if the bed is empty."""
+    if bed.stay is None or not bed.occupied:
+        raise ConflictError("no patient is in this bed")
+    return bed.stay
 
 
 @dataclass(frozen=True)
@@ -84,8 +92,20 @@ class DeclareRestingFace(Action):
 
 
 @dataclass(frozen=True)
+class DenyRestingFace(Action):
+    """Says that the tense face is not how the patient looks at rest, so that it counts as pain."""
+
+
+@dataclass(frozen=True)
 class WithdrawRestingFace(Action):
-    """Forgets both the declared and the learned resting face."""
+    """Forgets the learned resting face, and all that nurses have said of it."""
+
+
+@dataclass(frozen=True)
+class LearnFromVerdict(Action):
+    """Stops counting an alarm's face as pain for as long as the alarm is marked false."""
+
+    alarm: Alarm
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from painmodels.labels import Level
+from painwatch.core.resting import RestingFace
 from painwatch.times import Time
 
 LAST_STEP = 3
@@ -92,6 +93,8 @@ class Alarm(BaseModel):
     repeats: int = Field(0, description="How many later episodes joined it unanswered")
     vas: float | None = Field(None, description="The highest so far, to within one point")
     signs: dict[str, float] | None = Field(None, description="Action units above rest, 0 to 1")
+    face: RestingFace | None = Field(None, exclude=True)
+    """What raised it, which stops counting as pain if a nurse marks the alarm false."""
     bundle: str
     escalation: int = Field(0, description="The step that it has reached")
     escalates_at: Time | None = None

@@ -1,96 +1,174 @@
-"""How this patient looks at rest, and the level of a face when that is allowed for."""
+"""Learns how this patient looks at rest, from each side that the camera sees."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel
 
 from painmodels.arrays import Array
-from painmodels.labels import ACTION_UNITS, LEVELS, Level
-from painmodels.vas import LONGEST_GAP_SECONDS
+from painmodels.labels import UNIT
 from painwatch.core.reading import Features
+from painwatch.core.resting import RestingFace
 
-# Only frames that score less than this teach, or a held grimace would become the resting face.
-_CALM_SCORE = 0.2
-# The population's resting face weighs as much as this many seconds of the patient's own.
-_PRIOR_SECONDS = 2.0
-_MEMORY_SECONDS = 120.0
-# A declared resting face is moved down to these log odds, where it clearly reads as no pain.
-_RESTING_ODDS = -3.0
-_SMALLEST_SIGN = 0.2
-_MOST_SIGNS = 6
+STRONG_ODDS = 1.0
+"""From these log odds of moderate pain or worse, a grimace speaks for itself and never teaches."""
+SAME_FACE_ODDS = 1.5
+"""A face at rest stays this close to its usual log odds of pain."""
+OTHER_SIDE_ODDS = 1.5
+"""The same face may read this much higher from a side that has not been learned."""
+
+_SIDE_VIEW_DEGREES = 35
+_READY_SECONDS = 1.0
+_TENSE_SECONDS = 10.0
+_MEMORY_SECONDS = 30.0
+# A calmer face is followed once it has lasted, so that a glitch is not.
+_CALMER_AFTER_SECONDS = 2.0
+_CALMER_MEMORY_SECONDS = 2.0
+_LONGEST_FRAME_SECONDS = 1.0
+# Below these log odds, one face is as calm as another.
+_CALMEST_ODDS = -6.0
+_NO_CEILING = 100.0
+# A smile, speech and sleep all read calmer than the same face at rest, so they teach slowly.
+_BUSY_WEIGHT = 0.15
+_BUSY_UNITS = [UNIT[name] for name in ("AU12", "AU25", "AU26", "AU43")]
+_BUSY_RISE = 0.2
+_SMILE = 0.4
 
 
-class RestingFace(BaseModel):
-    """A face that a nurse may declare as free of pain."""
+class Side(StrEnum):
+    """Where the patient's nose points in the picture."""
 
-    odds: list[float]
-    units: list[float]
-    bundle: str
-    """The bundle that measured it. Its numbers mean nothing to another."""
+    LEFT = "left"
+    FRONT = "front"
+    RIGHT = "right"
 
     @classmethod
-    def median_of(cls, faces: Sequence[Features], bundle: str) -> Self:
-        """Returns the median of several frames' faces."""
-        odds = np.median([face.odds for face in faces], axis=0)
-        units = np.median([face.units for face in faces], axis=0)
-        return cls(odds=odds.tolist(), units=units.tolist(), bundle=bundle)
+    def of(cls, yaw: float) -> "Side":
+        """Returns the side of a head that is turned by `yaw` degrees."""
+        if abs(yaw) < _SIDE_VIEW_DEGREES:
+            return cls.FRONT
+        if yaw > 0:
+            return cls.LEFT
+        return cls.RIGHT
+
+
+class Standing(StrEnum):
+    """How far the baseline can be relied on."""
+
+    LEARNING = "learning"
+    TENSE = "tense"
+    SETTLED = "settled"
+
+
+class Rest(NamedTuple):
+    """The calmest that the face has looked for a while, from one side."""
+
+    odds: list[float]
+    units: Array
+    seconds: float = 0.0
+    """For how long this side has been seen."""
+    trusted: bool = False
+    """Whether it is taken to be free of pain: it read as calm, or a nurse said so."""
+    ceiling: float = _NO_CEILING
+    """No frame with higher log odds of pain teaches. It only falls, so slow pain is not learned."""
+    calmer_seconds: float = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether enough was seen to compare a face with it."""
+        return self.seconds >= _READY_SECONDS
+
+    def learn(self, face: Features, passed: float) -> "Rest":
+        """Moves towards a face that is no tenser, and quickly towards one that is calmer."""
+        weight = passed
+        if self._is_busier(face.units):
+            weight *= _BUSY_WEIGHT
+        seconds = self.seconds + weight
+        if face.odds[0] > self.ceiling:
+            return self._replace(seconds=seconds, calmer_seconds=0.0) if self.is_ready else self
+
+        calmer_seconds = max(self.calmer_seconds - passed, 0)
+        if face.odds[0] < self.odds[0] - SAME_FACE_ODDS:
+            calmer_seconds = min(self.calmer_seconds + weight, _CALMER_AFTER_SECONDS)
+        memory = min(seconds, _MEMORY_SECONDS)
+        if calmer_seconds >= _CALMER_AFTER_SECONDS:
+            memory = _CALMER_MEMORY_SECONDS
+        share = weight / memory if weight else 0.0
+        pairs = zip(self.odds, face.odds, strict=True)
+        odds = [own + (seen - own) * share for own, seen in pairs]
+        units = self.units + (face.units - self.units) * share
+        if seconds < _READY_SECONDS:
+            return Rest(odds, units, seconds, self.trusted, self.ceiling)
+        ceiling = min(self.ceiling, max(odds[0], _CALMEST_ODDS) + SAME_FACE_ODDS)
+        return Rest(odds, units, seconds, self.trusted or odds[0] < 0, ceiling, calmer_seconds)
+
+    def _is_busier(self, units: Array) -> bool:
+        seen = units.tolist()
+        own = self.units.tolist()
+        if seen[UNIT["AU12"]] > _SMILE:
+            return True
+        return any(seen[unit] > own[unit] + _BUSY_RISE for unit in _BUSY_UNITS)
 
 
 class Baseline(NamedTuple):
-    """The resting face that levels and the VAS are measured from."""
+    """The resting face that the level, the VAS and alarms are all measured from."""
 
-    units: Array
-    learned_seconds: float = _PRIOR_SECONDS
-    odds: list[float] | None = None
-    """Those of the declared resting face, if there is one."""
+    population: Array
+    """The action units of an average face at rest, which stand in until a rest is trusted."""
+    rests: Mapping[Side, Rest] = {}
 
     @classmethod
     def of_population(cls, units: Sequence[float]) -> Self:
         """Returns the baseline of a patient who has not been seen yet."""
         return cls(np.array(units, np.float32))
 
-    @classmethod
-    def declared(cls, face: RestingFace) -> Self:
-        """Returns the baseline that takes a nurse's word for the resting face."""
-        return cls(np.array(face.units, np.float32), _MEMORY_SECONDS, face.odds)
+    def declared(self, face: RestingFace) -> "Baseline":
+        """Returns the baseline that starts afresh from a nurse's word for the resting face."""
+        ceiling = max(face.odds[0], _CALMEST_ODDS) + SAME_FACE_ODDS
+        rest = Rest(face.odds, np.array(face.units, np.float32), _MEMORY_SECONDS, True, ceiling)
+        return Baseline(self.population, {Side.of(face.yaw): rest})
 
-    def learn(self, units: Array, score: float, passed: float) -> "Baseline":
-        """Moves towards a calm face that was seen `passed` seconds after the frame before."""
-        if score >= _CALM_SCORE or not 0 < passed <= LONGEST_GAP_SECONDS:
+    @property
+    def learned_seconds(self) -> float:
+        """For how long it has seen the face."""
+        return sum(rest.seconds for rest in self.rests.values())
+
+    def rest_for(self, yaw: float) -> Rest | None:
+        """Returns this side's rest, or else another side's with room for the change of view."""
+        own = self.rests.get(Side.of(yaw))
+        if own and own.is_ready:
+            return own
+        ready = [rest for rest in self.rests.values() if rest.is_ready]
+        if not ready:
+            return None
+        other = max(ready, key=lambda rest: (rest.trusted, rest.seconds))
+        odds = [each + OTHER_SIDE_ODDS for each in other.odds]
+        return other._replace(odds=odds, ceiling=other.ceiling + OTHER_SIDE_ODDS)
+
+    def standing(self, yaw: float) -> Standing:
+        """Says whether a face that is seen from this side has a rest to be judged against."""
+        rest = self.rest_for(yaw)
+        if rest and rest.trusted:
+            return Standing.SETTLED
+        if rest and rest.seconds >= _TENSE_SECONDS:
+            return Standing.TENSE
+        return Standing.LEARNING
+
+    def learn(self, face: Features, passed: float) -> "Baseline":
+        """Returns the baseline after a face that was seen `passed` seconds after the one before."""
+        if face.odds[1] > STRONG_ODDS:
             return self
-        learned_seconds = min(self.learned_seconds + passed, _MEMORY_SECONDS)
-        moved = self.units + (units - self.units) * (passed / learned_seconds)
-        return Baseline(moved, learned_seconds, self.odds)
+        side = Side.of(face.yaw)
+        rest = self.rests.get(side) or self._first_rest(face)
+        rest = rest.learn(face, min(max(passed, 0), _LONGEST_FRAME_SECONDS))
+        if rest.seconds == 0:
+            return self
+        return Baseline(self.population, {**self.rests, side: rest})
 
-    def signs(self, units: Array) -> dict[str, float]:
-        """Returns the action units that stand highest above rest, and by how much."""
-        rises = zip(ACTION_UNITS, (units - self.units).tolist(), strict=True)
-        highest = sorted(rises, key=lambda pair: -pair[1])[:_MOST_SIGNS]
-        return {unit: round(rise, 2) for unit, rise in highest if rise >= _SMALLEST_SIGN}
-
-
-def odds_of(probabilities: Sequence[float]) -> list[float]:
-    """Returns the log odds of at least low, at least moderate, and severe pain."""
-    return [
-        math.log((sum(probabilities[rank:]) + 1e-9) / (sum(probabilities[:rank]) + 1e-9))
-        for rank in range(1, len(LEVELS))
-    ]
-
-
-def grade(odds: list[float], resting_odds: list[float] | None = None) -> tuple[Level, float]:
-    """Returns the median level, and the probability of any pain.
-
-    Each step of the scale moves only as far as the resting face needs, so the steps above it stay
-    as sensitive as they were.
-    """
-    if resting_odds:
-        pairs = zip(odds, resting_odds, strict=True)
-        odds = [present - max(resting - _RESTING_ODDS, 0) for present, resting in pairs]
-    level = Level.NONE
-    for candidate, value in zip(LEVELS[1:], odds, strict=True):
-        if value > 0:
-            level = candidate
-    return level, 1 / (1 + math.exp(-max(odds)))
+    def _first_rest(self, face: Features) -> Rest:
+        """Where another side is trusted, a new one learns only from what is calm by that."""
+        other = self.rest_for(face.yaw)
+        if other and other.trusted:
+            return Rest(face.odds, face.units, trusted=True, ceiling=max(other.ceiling, 0))
+        return Rest(face.odds, face.units)

@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from painwatch.core.alarm import Alarm, Episode
-from painwatch.core.baseline import Baseline, RestingFace
+from painwatch.core.baseline import Baseline, Standing
 from painwatch.core.limits import BedOptions
 from painwatch.core.reading import Unwatched
+from painwatch.core.resting import Corrections, Declaration, RestingFace
 from painwatch.core.sight import Sight
 from painwatch.times import Time
 
@@ -42,14 +43,6 @@ class Pause(BaseModel):
     since: Time
     until: Time
     by: str
-
-
-class Declaration(BaseModel):
-    """A nurse's word that a face is the patient's face without pain."""
-
-    face: RestingFace
-    declared_at: Time
-    declared_by: str
 
 
 class Gap(BaseModel):
@@ -105,6 +98,7 @@ class Bed:
     stay_limits: dict[str, Any] = field(default_factory=dict)
     pause: Pause | None = None
     resting: Declaration | None = None
+    corrections: Corrections = field(default_factory=Corrections)
     baseline_revision: int = 0
     """Grows whenever a nurse replaces the baseline, which outdates all that was learned."""
     episode: Episode | None = None
@@ -126,6 +120,19 @@ class Bed:
     def less_sensitive(self) -> list[str]:
         """The names of the limits in force that are laxer than the defaults."""
         return self.limits.laxer_than_default()
+
+    @cached_property
+    def vouched_faces(self) -> list[RestingFace]:
+        """The faces that nurses have said are free of pain, whichever bundle measured them."""
+        faces = list(self.corrections.false_alarms.values())
+        if self.resting:
+            faces.append(self.resting.face)
+        return faces
+
+    def asks_about_rest(self, standing: Standing | None) -> bool:
+        """Whether a nurse should say if the face that only looks tense is the patient at rest."""
+        is_open = self.episode is None and not self.corrections.not_at_rest
+        return standing is Standing.TENSE and is_open
 
     @property
     def stay_id(self) -> int | None:

@@ -3,13 +3,11 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from painmodels.labels import Level
-from painwatch.core import actions, lifecycle
-from painwatch.core.actions import ConflictError
+from painwatch.core import actions, corrections, lifecycle
+from painwatch.core.actions import ConflictError, open_stay
 from painwatch.core.alarm import Cause, EndReason, State
 from painwatch.core.assessment import is_retry, latest_findings, without_idle_clears
-from painwatch.core.baseline import grade
-from painwatch.core.bed import NEW_STAY, Bed, Declaration, Gap, Owner, Pause, Stay
+from painwatch.core.bed import NEW_STAY, Bed, Gap, Owner, Pause, Stay
 from painwatch.core.changes import Draft
 from painwatch.core.reading import FRESH_SECONDS, Unwatched
 
@@ -42,9 +40,13 @@ def apply(draft: Draft, action: actions.Action) -> None:
         case actions.Resume():
             _resume(draft, time)
         case actions.DeclareRestingFace():
-            _declare_resting_face(draft, action)
+            corrections.declare(draft, action)
+        case actions.DenyRestingFace():
+            corrections.deny(draft)
         case actions.WithdrawRestingFace():
-            draft.set(resting=None, baseline_revision=draft.bed.baseline_revision + 1)
+            corrections.withdraw(draft)
+        case actions.LearnFromVerdict():
+            corrections.learn_from_verdict(draft, action.alarm)
         case actions.AdjustLimits():
             _adjust_limits(draft, action)
         case actions.Configure():
@@ -66,15 +68,9 @@ def apply(draft: Draft, action: actions.Action) -> None:
                     lifecycle.resolve(draft, alarm, time, EndReason.CLEARED)
 
 
-def _open_stay(bed: Bed) -> Stay:
-    if bed.stay is None or not bed.occupied:
-        raise ConflictError("no patient is in this bed")
-    return bed.stay
-
-
 def _admit(draft: Draft, time: datetime, patient: str | None) -> None:
     if draft.bed.occupied and patient:
-        present = _open_stay(draft.bed).patient
+        present = open_stay(draft.bed).patient
         if present in (None, patient):
             _name_patient(draft, patient)
             return
@@ -86,7 +82,7 @@ def _make_room(draft: Draft, time: datetime) -> None:
     """Ends an anonymous stay, such as a camera opens on an empty bed, if nobody waits in it."""
     if not draft.bed.occupied:
         return
-    if _open_stay(draft.bed).patient:
+    if open_stay(draft.bed).patient:
         raise ConflictError("another patient is in this bed: discharge them first")
     if draft.bed.unanswered_pain():
         raise ConflictError("this bed has an unanswered pain alarm: answer it, or discharge first")
@@ -116,6 +112,7 @@ def _with_stay_of(bed: Bed, other: Bed) -> Bed:
         stay_limits=other.stay_limits,
         pause=other.pause,
         resting=other.resting,
+        corrections=other.corrections,
         baseline_revision=other.baseline_revision,
         episode=other.episode,
         gap=other.gap,
@@ -140,7 +137,7 @@ def _discharge(draft: Draft, time: datetime) -> None:
     for alarm in draft.bed.alarms:
         if alarm.kind == "pain":
             lifecycle.resolve(draft, alarm, time, EndReason.DISCHARGED)
-    draft.put_stay(_open_stay(draft.bed).model_copy(update={"discharged_at": time}))
+    draft.put_stay(open_stay(draft.bed).model_copy(update={"discharged_at": time}))
     _forget_stay(draft)
 
 
@@ -154,7 +151,7 @@ def _stop_watching(draft: Draft, time: datetime, reason: EndReason) -> None:
 
 def _move_in(draft: Draft, action: actions.MoveIn) -> None:
     time = action.time
-    stay = _open_stay(action.source)
+    stay = open_stay(action.source)
     if draft.bed.occupied and action.has_seen_a_face:
         raise ConflictError("another patient is in this bed: discharge them first")
     _make_room(draft, time)
@@ -172,7 +169,7 @@ def _move_in(draft: Draft, action: actions.MoveIn) -> None:
 
 
 def _pause(draft: Draft, action: actions.BeginPause) -> None:
-    stay = _open_stay(draft.bed)
+    stay = open_stay(draft.bed)
     _resume(draft, action.time)
     _stop_watching(draft, action.time, EndReason.PAUSED)
     until = action.time + timedelta(minutes=action.minutes)
@@ -184,35 +181,23 @@ def _resume(draft: Draft, time: datetime) -> None:
     pause = draft.bed.pause
     if pause is None or time >= pause.until:
         return
-    stay = _open_stay(draft.bed)
+    stay = open_stay(draft.bed)
     draft.set(pause=pause.model_copy(update={"until": time}))
     draft.changes.append(Gap(stay=stay.id, reason=Unwatched.PAUSED, since=pause.since, until=time))
-
-
-def _declare_resting_face(draft: Draft, action: actions.DeclareRestingFace) -> None:
-    if action.face is None:
-        raise ConflictError("the face has not been seen in the last 3 s")
-    if _open_stay(draft.bed).id != action.stay:
-        raise ConflictError("the patient has just changed")
-    level, _ = grade(action.face.odds)
-    if level is Level.SEVERE:
-        raise ConflictError("the face reads as severe pain; as a resting face it would hide all")
-    declaration = Declaration(face=action.face, declared_at=action.time, declared_by=action.by)
-    draft.set(resting=declaration, baseline_revision=draft.bed.baseline_revision + 1)
 
 
 def _adjust_limits(draft: Draft, action: actions.AdjustLimits) -> None:
     if action.limits is None:
         draft.set(stay_limits={})
         return
-    _open_stay(draft.bed)
+    open_stay(draft.bed)
     draft.set(stay_limits={**draft.bed.stay_limits, **action.limits})
 
 
 def _configure(draft: Draft, action: actions.Configure) -> None:
     draft.set(ward=action.ward, options=draft.bed.options.model_copy(update=action.options))
     if draft.bed.occupied:
-        draft.put_stay(_open_stay(draft.bed).model_copy(update={"ward": action.ward}))
+        draft.put_stay(open_stay(draft.bed).model_copy(update={"ward": action.ward}))
     # Alarms that still need a nurse follow their bed to its new ward.
     for alarm in draft.bed.alarms:
         lifecycle.relocate(draft, alarm, action.time)

@@ -6,6 +6,7 @@ from datetime import datetime
 from painmodels.labels import Level
 from painwatch.core.alarm import Cause, EndReason
 from painwatch.core.reading import Unwatched
+from painwatch.core.resting import RestingFace
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class PainFrame:
     cause: Cause
     level: Level
     signs: dict[str, float]
+    face: RestingFace | None = None
 
 
 @dataclass(frozen=True, slots=True)

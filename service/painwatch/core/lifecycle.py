@@ -90,6 +90,7 @@ def _raise_or_join(
             level=frame.level,
             vas=vas,
             signs=frame.signs,
+            face=frame.face,
             **fields,
         )
     else:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from painmodels.labels import Level
 from painmodels.region import Region
+from painwatch.core.grading import USUAL_SENSITIVITY
 
 _LEVELS = {level.value: level for level in Level}
 
@@ -17,7 +18,13 @@ class Limits(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     lowest_level: Literal["low", "moderate", "severe"] = Field("low", description="That alarms")
-    low_seconds: float = Field(1.5, ge=0.4, le=60, description="Of low pain before it counts")
+    sensitivity: float = Field(
+        USUAL_SENSITIVITY,
+        ge=0,
+        le=1,
+        description="Higher catches more pain, and is wrong more often",
+    )
+    low_seconds: float = Field(1.5, ge=0.4, le=60, description="Of clear low pain before it counts")
     moderate_seconds: float = Field(0.5, ge=0.4, le=60)
     severe_seconds: float = Field(0.5, ge=0.4, le=60)
     quiet_seconds: float = Field(15, ge=1, le=600, description="Without pain, to end an episode")
@@ -39,7 +46,7 @@ class Limits(BaseModel):
         return [
             name
             for name, field in Limits.model_fields.items()
-            if _laxity(getattr(self, name)) > _laxity(field.default)
+            if _laxity(name, getattr(self, name)) > _laxity(name, field.default)
         ]
 
 
@@ -53,10 +60,12 @@ class BedOptions(Limits):
     )
 
 
-def _laxity(limit: str | float | None) -> float:
-    """Returns a number that grows as a limit is relaxed. For every limit, higher is laxer."""
+def _laxity(name: str, limit: str | float | None) -> float:
+    """Returns a number that grows as a limit is relaxed."""
     if limit is None:
         return math.inf
     if isinstance(limit, str):
         return Level(limit).rank
+    if name == "sensitivity":
+        return -limit
     return limit

@@ -1,4 +1,4 @@
-"""Weighs the evidence of pain in a bed's frames."""
+"""Weighs the evidence of pain in a bed's frames: its strength, duration, repetition and context."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from painmodels.labels import LEVELS, Level
 from painwatch.core.alarm import Cause, EndReason
+from painwatch.core.grading import Grade
 from painwatch.core.limits import BedOptions
 from painwatch.core.reading import FRESH_SECONDS, Reading
 
@@ -15,6 +16,18 @@ _ONE_FRAME_SECONDS = 0.3
 _BETWEEN_FRAMES_SECONDS = 15.0
 # A grimace may lose the track for a frame, so evidence drains slowly while the face is not seen.
 _UNSEEN_DRAIN = 0.25
+# Evidence fades slowly, so that signs which recur add up. Only its last stretch goes at once, so
+# that no twitch which is shorter than that completes it.
+_FADING = 0.1
+_TWITCH_SECONDS = 0.35
+# A frame counts in full from this margin in log odds, and a doubtful one for at least this share.
+_CLEAR_ODDS = 4.0
+_LEAST_WEIGHT = 0.1
+# A hard laugh grows out of smiling, so a grin just after a smile must be clearer by this much.
+_LAUGH_ODDS = 4.0
+_SMILE = (0.25, 0.5)
+_SMILE_BUILDS_SECONDS = 0.5
+_SMILE_FADES_SECONDS = 6.0
 _RELAXED_SECONDS = 2.0
 # The present level falls no faster than this, so that listeners are not told of every flicker.
 _PRESENT_SECONDS = 2.0
@@ -25,27 +38,36 @@ class Sign(NamedTuple):
     """The evidence for one level, or for a high VAS."""
 
     seconds: float = 0.0
-    """Builds up while the sign shows and drains while it does not, between 0 and its delay."""
+    """Builds up while the sign shows and fades while it does not, between 0 and its delay."""
     showed: bool = False
     """Whether it showed when the face was last seen."""
     lasts: bool = False
     """Whether it shows in the latest frame, and has done for its delay."""
     lasted_at: float = -math.inf
+    fading: float = _FADING
+    """The seconds of evidence that are lost in a second without the sign."""
 
-    def weigh(self, shows: bool | None, at: float, passed: float, delay: float) -> "Sign":
-        """Returns the evidence after a frame. `shows` is None if the face was not seen in it."""
-        if shows is None:
+    def weigh(self, weight: float | None, at: float, passed: float, delay: float) -> "Sign":
+        """Returns the evidence after a frame in which the sign has this weight, from 0 to 1.
+
+        The weight is None if the face was not seen.
+        """
+        if weight is None:
             drained = min(passed, _ONE_FRAME_SECONDS) * _UNSEEN_DRAIN
-            return Sign(max(self.seconds - drained, 0), self.showed, False, self.lasted_at)
-        if not shows and self.seconds == 0 and not self.showed:
+            return self._replace(seconds=max(self.seconds - drained, 0), lasts=False)
+        if weight == 0 and self.seconds == 0 and not self.showed:
             return self
-        if not shows:
-            return Sign(max(self.seconds - passed, 0), False, False, self.lasted_at)
+        if weight == 0:
+            return Sign(self._faded(passed, delay), False, False, self.lasted_at, self.fading)
         most = _BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
-        seconds = min(self.seconds + min(passed, most), delay)
+        seconds = min(self.seconds + weight * min(passed, most), delay)
         if seconds < delay - 1e-6:
-            return Sign(seconds, True, False, self.lasted_at)
-        return Sign(seconds, True, True, at)
+            return Sign(seconds, True, False, self.lasted_at, self.fading)
+        return Sign(seconds, True, True, at, self.fading)
+
+    def _faded(self, passed: float, delay: float) -> float:
+        quickly = min(max(self.seconds - (delay - _TWITCH_SECONDS), 0), passed)
+        return max(self.seconds - quickly - (passed - quickly) * self.fading, 0)
 
 
 @dataclass
@@ -57,14 +79,18 @@ class Evidence:
 
     levels: tuple[Sign, ...] = (Sign(), Sign(), Sign())
     """For low, moderate and severe."""
-    high_vas: Sign = Sign()  # noqa: RUF009  (immutable)
+    high_vas: Sign = Sign(fading=1)  # noqa: RUF009  (immutable)
     frame_at: float | None = None
     intervals: tuple[float, float] = (0.0, 0.0)
     """Between the last three frames."""
     level: Level | None = None
     """The latest frame's."""
     scored_at: float = -math.inf
-    painless_at: float = -math.inf
+    idle_level: Level = Level.NONE
+    idle_at: float = -math.inf
+    """The latest frame that was no evidence, and its level. Only a tense face's is not `none`."""
+    smiled: float = 0.0
+    """From 0 to 1: how clearly the patient has just been smiling without pain."""
     calm_seconds: float = 0.0
     """For how long the face was seen below the alarm's level since it last alarmed."""
     inherited_level: Level = Level.LOW
@@ -75,8 +101,8 @@ class Evidence:
         self.inherited_level = level
         self.inherited_at = at
 
-    def weigh(self, reading: Reading, limits: BedOptions) -> None:
-        """Adds one frame."""
+    def weigh(self, reading: Reading, grade: Grade | None, limits: BedOptions) -> None:
+        """Adds one frame, which has a grade if its face was seen."""
         at = reading.stamp.seconds
         passed = 0.0
         if self.frame_at is not None:
@@ -85,22 +111,39 @@ class Evidence:
         self.intervals = (self.intervals[1], passed)
         self.level = reading.level
 
+        weight = None
+        if grade:
+            weight = self._weight(grade, passed)
+            self.scored_at = at
+        if grade and weight == 0:
+            self.idle_level = grade.level
+            self.idle_at = at
+
         signs = []
         delays = (limits.low_seconds, limits.moderate_seconds, limits.severe_seconds)
         for level, sign, delay in zip(LEVELS[1:], self.levels, delays, strict=True):
-            signs.append(sign.weigh(_reaches(reading, level), at, passed, delay))
+            signs.append(sign.weigh(_weight_for(level, reading, weight), at, passed, delay))
         self.levels = tuple(signs)
-        vas_is_high = _has_high_vas(reading, limits)
-        self.high_vas = self.high_vas.weigh(vas_is_high, at, passed, limits.vas_seconds)
+        vas_weight = _weight_for_high_vas(reading, grade, limits)
+        self.high_vas = self.high_vas.weigh(vas_weight, at, passed, limits.vas_seconds)
 
-        if reading.level:
-            self.scored_at = at
-        if reading.level is Level.NONE:
-            self.painless_at = at
         if self.alarming(limits):
             self.calm_seconds = 0.0
-        elif _reaches(reading, limits.lowest) is False:
+        elif _weight_for(limits.lowest, reading, weight) == 0:
             self.calm_seconds += passed
+
+    def _weight(self, grade: Grade, passed: float) -> float:
+        """Returns how much a frame counts, from 0 to 1, and notes whether it was a smile."""
+        faint, broad = _SMILE
+        smile = min(max((grade.smile - faint) / (broad - faint), 0), 1)
+        if grade.level is Level.NONE and smile > self.smiled:
+            self.smiled = min(self.smiled + passed / _SMILE_BUILDS_SECONDS, smile)
+        else:
+            self.smiled = max(self.smiled - passed / _SMILE_FADES_SECONDS, 0)
+        margin = grade.evidence - _LAUGH_ODDS * min(smile, self.smiled)
+        if margin <= 0:
+            return 0.0
+        return min(max(margin / _CLEAR_ODDS, _LEAST_WEIGHT), 1)
 
     def alarming(self, limits: BedOptions) -> tuple[Cause, Level] | None:
         """Returns why the latest frame calls for an alarm and at what level, if it does."""
@@ -127,8 +170,8 @@ class Evidence:
             return None
         since = self.scored_at - min(_PRESENT_SECONDS, limits.quiet_seconds / 2)
         level = self._highest_after(since)
-        if level is None and self.painless_at > since:
-            return Level.NONE
+        if level is None and self.idle_at > since:
+            return self.idle_level
         return level
 
     def level_lately(self, at: float, limits: BedOptions) -> Level | None:
@@ -164,13 +207,15 @@ class Evidence:
         return max(seconds, frames * interval)
 
 
-def _reaches(reading: Reading, level: Level) -> bool | None:
-    if reading.level is None:
-        return None
-    return reading.level.rank >= level.rank
+def _weight_for(level: Level, reading: Reading, weight: float | None) -> float | None:
+    if reading.level and reading.level.rank < level.rank:
+        return 0.0
+    return weight
 
 
-def _has_high_vas(reading: Reading, limits: BedOptions) -> bool | None:
-    if reading.vas is None:
+def _weight_for_high_vas(reading: Reading, grade: Grade | None, limits: BedOptions) -> float | None:
+    if reading.vas is None or grade is None:
         return None
-    return limits.vas_threshold is not None and reading.vas >= limits.vas_threshold
+    if limits.vas_threshold is None or not grade.is_judged:
+        return 0.0
+    return float(reading.vas >= limits.vas_threshold)

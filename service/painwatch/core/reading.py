@@ -62,3 +62,5 @@ class Features(NamedTuple):
     """The log odds of at least low, at least moderate, and severe pain."""
     units: Array
     embedding: Array | None
+    yaw: float = 0.0
+    """Degrees from a frontal view."""

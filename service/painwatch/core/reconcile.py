@@ -50,13 +50,15 @@ def _begin_watch(state: BedState, tick: Tick, before_pause: Watch | None = None)
     bed = state.bed
     assert bed.owner is not None
     assert bed.stay is not None
+    baseline = _first_baseline(state)
     watch = Watch(
         claim=bed.owner.claim,
         stay=bed.stay.id,
         began=tick.now,
         paused=bed.is_paused(tick.now.time),
-        baseline=_first_baseline(state),
+        baseline=baseline,
         baseline_revision=bed.baseline_revision,
+        resting_units=baseline.population,
         sight=Sight(),
         now=tick.now,
         read_at=tick.now.time,
@@ -77,10 +79,11 @@ def _begin_watch(state: BedState, tick: Tick, before_pause: Watch | None = None)
 
 
 def _first_baseline(state: BedState) -> Baseline:
+    baseline = Baseline.of_population(state.watcher.resting_units)
     declaration = state.bed.resting
     if declaration and declaration.face.bundle == state.watcher.bundle:
-        return Baseline.declared(declaration.face)
-    return Baseline.of_population(state.watcher.resting_units)
+        return baseline.declared(declaration.face)
+    return baseline
 
 
 def _update_baseline(state: BedState, watch: Watch) -> None:

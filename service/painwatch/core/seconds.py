@@ -57,6 +57,7 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str) -> Second:
         odds=np.mean([face.odds for face in faces], axis=0).tolist(),
         units=np.mean([face.units for face in faces], axis=0),
         embedding=faces[-1].embedding,
+        yaw=fmean(face.yaw for face in faces),
     )
     return Second(
         stay,

@@ -4,15 +4,18 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
 
+from painmodels.arrays import Array
 from painmodels.observation import Observation
 from painwatch.core.actions import Claim
 from painwatch.core.alarm import EndReason
-from painwatch.core.baseline import Baseline, RestingFace
+from painwatch.core.baseline import Baseline, Standing
 from painwatch.core.bed import Bed
 from painwatch.core.changes import AlarmEvent, Change
 from painwatch.core.findings import Finding, Pain, PastPain
+from painwatch.core.grading import Judge
 from painwatch.core.pain import Evidence
 from painwatch.core.reading import Features, Stamp
+from painwatch.core.resting import RestingFace
 from painwatch.core.seconds import Sample
 from painwatch.core.sight import Sight
 
@@ -124,6 +127,8 @@ class Watch:
     paused: bool
     baseline: Baseline
     baseline_revision: int
+    resting_units: Array
+    """What the latest face was measured from. PainNet is centred on it for the next."""
     sight: Sight
     now: Moment
     """Of the latest input."""
@@ -168,6 +173,21 @@ class BedState:
         assert self.watch is not None
         self.uids_made += 1
         return f"{self.watch.claim[:20]}{self.uids_made:012x}"
+
+    def judge(self) -> Judge:
+        """Returns what the watched patient's face is held against."""
+        assert self.watch is not None
+        bed = self.bed
+        vouched = [face for face in bed.vouched_faces if face.bundle == self.watcher.bundle]
+        not_at_rest = bed.corrections.not_at_rest
+        return Judge(self.watch.baseline, vouched, not_at_rest, bed.limits.sensitivity)
+
+    def standing(self) -> Standing | None:
+        """Says how far the baseline is, for the side from which the face was last seen."""
+        if self.watch is None or not self.watch.faces:
+            return None
+        _, face = self.watch.faces[-1]
+        return self.watch.baseline.standing(face.yaw)
 
     def resting_face(self, seconds: float) -> RestingFace | None:
         """Returns the face of the last few seconds, for a nurse to declare as resting."""

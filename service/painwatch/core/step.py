@@ -8,10 +8,10 @@ come through here.
 from dataclasses import replace
 from datetime import datetime
 
+from painmodels.observation import Observation
 from painwatch.core import care, lifecycle, seconds
 from painwatch.core.actions import Action
 from painwatch.core.alarm import Cause, EndReason
-from painwatch.core.baseline import grade, odds_of
 from painwatch.core.bed import Checkpoint
 from painwatch.core.changes import Change, Draft
 from painwatch.core.findings import (
@@ -25,8 +25,10 @@ from painwatch.core.findings import (
     PainOver,
     PastPain,
 )
+from painwatch.core.grading import Grade, odds_of, signs
 from painwatch.core.reading import FRESH_SECONDS, Features, Reading, Unwatched
 from painwatch.core.reconcile import checkpoint, close_second, reconcile
+from painwatch.core.resting import RestingFace
 from painwatch.core.seconds import Second
 from painwatch.core.state import BedState, Decision, Moment, Observed, Tick, Watch
 
@@ -65,7 +67,12 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
     assert watch is not None, "only a watched bed's frames are observed"
     limits = state.bed.limits
     findings = _pass_time(watch, observed.now)
-    reading, features = _grade(watch, observed)
+    features = _features(observed.observation)
+    reading = Reading(observed.stamp, observed.observation.status)
+    grade = None
+    if features:
+        grade = _grade_and_learn(state, watch, features, observed.stamp.seconds)
+        reading = _scored(reading, grade, observed.observation.vas)
 
     events: list[Event] = [reading]
     if not seconds.belongs_with(watch.samples, reading):
@@ -75,7 +82,7 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
 
     blame = _blame(observed, watch.sight.since_reading)
     watch.sight.frame_read(observed.observation.status, blame, limits.out_of_sight_seconds)
-    watch.evidence.weigh(reading, limits)
+    watch.evidence.weigh(reading, grade, limits)
     findings += _pain_in_frame(state, watch, reading, features)
     return [*events, *_decide(state, findings, observed.now.time)]
 
@@ -129,21 +136,27 @@ def _pass_time(watch: Watch, now: Moment) -> list[Finding]:
     return [Coverage(before.time, Unwatched.SERVER_DOWN)]
 
 
-def _grade(watch: Watch, observed: Observed) -> tuple[Reading, Features | None]:
-    """Returns the frame's reading against the baseline, which learns from it if it is calm."""
-    seen = observed.observation
-    stamp = observed.stamp
+def _features(seen: Observation) -> Features | None:
     if seen.probabilities is None or seen.units is None:
-        return Reading(stamp, seen.status), None
+        return None
+    return Features(odds_of(seen.probabilities), seen.units, seen.embedding, seen.yaw)
 
-    features = Features(odds_of(seen.probabilities), seen.units, seen.embedding)
-    level, score = grade(features.odds, watch.baseline.odds)
+
+def _grade_and_learn(state: BedState, watch: Watch, face: Features, at: float) -> Grade:
+    """Returns the face's grade against the baseline, which then learns what it can from it."""
+    grade = state.judge().grade(face)
+    watch.resting_units = grade.resting
     if watch.faces:
         last_seen, _ = watch.faces[-1]
-        watch.baseline = watch.baseline.learn(seen.units, score, stamp.seconds - last_seen)
-    watch.faces = (*watch.faces[-_MOST_FACES:], (stamp.seconds, features))
-    vas = None if seen.vas is None else round(seen.vas, 1)
-    return Reading(stamp, seen.status, level, round(score, 4), vas), features
+        watch.baseline = watch.baseline.learn(face, at - last_seen)
+    watch.faces = (*watch.faces[-_MOST_FACES:], (at, face))
+    return grade
+
+
+def _scored(reading: Reading, grade: Grade, vas: float | None) -> Reading:
+    if vas is not None:
+        vas = round(vas, 1)
+    return Reading(reading.stamp, reading.status, grade.level, round(grade.score, 4), vas)
 
 
 def _blame(observed: Observed, interval: float) -> Cause:
@@ -164,8 +177,10 @@ def _pain_in_frame(
     frame = None
     if alarming and features:
         cause, level = alarming
-        signs = watch.baseline.signs(features.units)
-        frame = PainFrame(state.new_uid(), state.watcher.bundle, stamp.frame, cause, level, signs)
+        bundle = state.watcher.bundle
+        moved = signs(features.units, watch.resting_units)
+        face = RestingFace.of(features, bundle)
+        frame = PainFrame(state.new_uid(), bundle, stamp.frame, cause, level, moved, face)
     if frame and state.bed.limits.policy == "every_frame":
         return [PastPain(stamp.time, frame, reading.vas, None)]
     return _present_pain(state, watch, stamp.time, stamp.seconds, frame, reading.vas)

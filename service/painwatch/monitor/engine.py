@@ -64,7 +64,7 @@ class Engine:
             return
 
         live.traffic.arrive(now.monotonic)
-        job = perception.observe(frame.data, stamp.seconds, watch.baseline.units)
+        job = perception.observe(frame.data, stamp.seconds, watch.resting_units)
         done = partial(self._finish, live, perception, frame, stamp)
         self._schedule(Task(perception, job, done, now.monotonic))
 

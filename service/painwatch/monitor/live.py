@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from painmodels.bundle import Manifest
 from painmodels.perception import Perception
-from painwatch.core.baseline import RestingFace
 from painwatch.core.bed import Bed
 from painwatch.core.reading import FRESH_SECONDS, Reading, Unwatched
+from painwatch.core.resting import RestingFace
 from painwatch.core.state import BedState, Watch, Watcher
 from painwatch.monitor.clock import FrameClock
 from painwatch.store.ownership import View
@@ -93,6 +93,7 @@ class LiveBed:
                 vas=reading.vas,
                 frame=reading.stamp.frame,
                 time=reading.stamp.time,
+                baseline=self.state.standing(),
             )
         if self.is_streaming(monotonic):
             return View(status=Unwatched.NOT_SCORED)

@@ -7,7 +7,7 @@ from painmodels.batching import run_alone
 from painmodels.observation import Observation
 from painmodels.perception import Perception
 from painmodels.sessions import Sessions
-from painwatch.core.actions import Claim, OpenFirstStay
+from painwatch.core.actions import Action, Claim, OpenFirstStay
 from painwatch.core.bed import Bed
 from painwatch.core.limits import BedOptions
 from painwatch.core.reading import Reading, Stamp
@@ -23,33 +23,45 @@ def _moment(seconds: float) -> Moment:
 
 
 class OfflineBed:
-    """One stay, whose time is that of its frames. Nothing is stored, and nobody answers."""
+    """One stay, whose time is that of its frames. Nothing is stored."""
 
     def __init__(self, sessions: Sessions, options: BedOptions | None = None) -> None:
         manifest = sessions.manifest
         bed = Bed(_SERVER, options=options or BedOptions())
         watcher = Watcher(_SERVER, manifest.id, tuple(manifest.window.resting_units))
-        start = _moment(0)
+        self.now = _moment(0)
         self.state = BedState(bed, watcher)
-        for given in (OpenFirstStay(start.time), Claim(start.time, _SERVER, "0"), Tick(start, 0)):
-            self.state, _ = step(self.state, given)
+        self.do(OpenFirstStay(self.now.time))
+        self.do(Claim(self.now.time, _SERVER, "0"))
         self.episodes: list[float] = []
         """The seconds at which pain raised an alarm, or would have joined an unanswered one."""
         self._run = sessions.run
         self._perception = Perception(manifest, bed.options.region)
         self._frames = 0
 
+    def do(self, action: Action) -> None:
+        """Carries out what a nurse or a server would, at the time of the latest frame."""
+        before = self.state.watch
+        self.state, _ = step(self.state, action)
+        self.state, _ = step(self.state, Tick(self.now, self.now.monotonic))
+        if before and before.baseline_revision != self.state.bed.baseline_revision:
+            self._perception.restart_vas()
+
     def see(self, frame: bytes | Image, seconds: float) -> tuple[Reading, Observation]:
         """Takes the next frame, as an encoded image or a picture, through perception and core."""
         assert self.state.watch is not None
-        job = self._perception.observe(frame, seconds, self.state.watch.baseline.units)
+        job = self._perception.observe(frame, seconds, self.state.watch.resting_units)
         observation = run_alone(self._run, job)
-        now = _moment(seconds)
-        stamp = Stamp(self._frames, now.time, seconds)
+        return self.take(observation, seconds), observation
+
+    def take(self, observation: Observation, seconds: float) -> Reading:
+        """Takes what has been observed already through the core."""
+        self.now = _moment(seconds)
+        stamp = Stamp(self._frames, self.now.time, seconds)
         self._frames += 1
-        self.state, events = step(self.state, Observed(now, stamp, observation))
+        self.state, events = step(self.state, Observed(self.now, stamp, observation))
         if any(isinstance(event, Decision) and event.begins_episode for event in events):
             self.episodes.append(seconds)
         reading = events[0]
         assert isinstance(reading, Reading)
-        return reading, observation
+        return reading

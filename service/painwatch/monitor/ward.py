@@ -9,11 +9,11 @@ from painmodels.bundle import Manifest
 from painwatch import metrics
 from painwatch.core.actions import Claim
 from painwatch.core.alarm import Alarm, EndReason, State
-from painwatch.core.baseline import RestingFace
 from painwatch.core.bed import Bed
 from painwatch.core.changes import AlarmEvent, Change
 from painwatch.core.findings import Restatement
 from painwatch.core.reading import Unwatched
+from painwatch.core.resting import RestingFace
 from painwatch.core.state import Decision, Tick, Watcher
 from painwatch.core.step import step
 from painwatch.monitor.clock import Clock

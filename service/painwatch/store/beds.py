@@ -9,10 +9,11 @@ from sqlalchemy import Connection, bindparam, select
 from painwatch.core.actions import Action
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
-from painwatch.core.bed import Bed, Declaration, Gap, Owner, Pause, Stay
+from painwatch.core.bed import Bed, Gap, Owner, Pause, Stay
 from painwatch.core.changes import AlarmEvent
 from painwatch.core.findings import Finding
 from painwatch.core.limits import BedOptions
+from painwatch.core.resting import Corrections, Declaration
 from painwatch.core.state import BedState
 from painwatch.core.step import Event, step
 from painwatch.store import alarms, checkpoints, events, gaps, stays, tables
@@ -74,6 +75,7 @@ def load_many(
             stay_limits=row.stay_limits or {},
             pause=row.pause and Pause(**row.pause),
             resting=row.resting and Declaration(**row.resting),
+            corrections=Corrections(**row.corrections or {}),
             baseline_revision=row.baseline_revision,
             episode=episode_by_bed.get(row.name),
             gap=open_gaps.get(row.stay),
@@ -123,6 +125,7 @@ def save(connection: Connection, bed: Bed) -> Bed:
         "stay_limits": bed.stay_limits or None,
         "pause": None,
         "resting": bed.resting and bed.resting.model_dump(mode="json"),
+        "corrections": bed.corrections.model_dump(mode="json", exclude_defaults=True) or None,
         "baseline_revision": bed.baseline_revision,
     }
     if bed.pause:
@@ -177,6 +180,7 @@ def _save_alarm(
 ) -> Alarm:
     row = alarm.model_dump(exclude={"id", "stored"})
     if id is None:
+        row["face"] = alarm.face and alarm.face.model_dump()
         insert = tables.alarms.insert().returning(tables.alarms.c.id)
         id = connection.execute(insert, row).scalar_one()
         if picture:

@@ -21,6 +21,7 @@ _AUDITED_AS: dict[type[Action], str] = {
     actions.BeginPause: "pause",
     actions.Resume: "resume",
     actions.DeclareRestingFace: "declare_resting_face",
+    actions.DenyRestingFace: "deny_resting_face",
     actions.WithdrawRestingFace: "withdraw_resting_face",
     actions.AdjustLimits: "adjust_limits",
 }
@@ -157,7 +158,24 @@ def _act_on_alarm(
     if outcome.changes:
         audit.add(connection, by.name, what, alarm.bed, alarm.ward, alarm=alarm.id, **detail)
     still_open = [each for each in outcome.bed.alarms if each.state is not State.RESOLVED]
-    return replace(outcome, bed=replace(outcome.bed, alarms=tuple(still_open)))
+    bed = replace(outcome.bed, alarms=tuple(still_open))
+    if isinstance(action, actions.Assess) and "verdict" in action.entry.findings():
+        bed = _learn_from_verdict(connection, by, bed, alarm, action.time)
+    return replace(outcome, bed=bed)
+
+
+def _learn_from_verdict(
+    connection: Connection, by: Credential, bed: Bed, alarm: Alarm, time: datetime
+) -> Bed:
+    """Corrects the baseline of the alarm's stay, wherever that is now. Returns the alarm's bed."""
+    assert alarm.id is not None
+    action = actions.LearnFromVerdict(time, alarms.get(connection, by, alarm.id))
+    if alarm.stay == bed.stay_id:
+        return beds.apply(connection, bed, action).bed
+    for stay in stays.by_id(connection, [alarm.stay] if alarm.stay else []).values():
+        for present in beds.load_many(connection, [stay.bed]):
+            beds.apply(connection, present, action)
+    return bed
 
 
 def acknowledge(

@@ -1,12 +1,13 @@
 """Each stay's baseline and fault timers, as its bed's owner last saved them, by bundle."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, select
 
-from painwatch.core.baseline import Baseline
+from painwatch.core.baseline import Baseline, Rest, Side
 from painwatch.core.bed import Checkpoint
 from painwatch.core.sight import Sight
 from painwatch.store.rows import upsert
@@ -34,20 +35,27 @@ def _row(checkpoint: Checkpoint) -> dict[str, object]:
         "time": checkpoint.time,
         "revision": checkpoint.revision,
         "baseline": {
-            "units": baseline.units.tolist(),
-            "learned_seconds": baseline.learned_seconds,
-            "odds": baseline.odds,
+            "population": baseline.population.tolist(),
+            "rests": {side: _stored(rest) for side, rest in baseline.rests.items()},
         },
         "sight": _SIGHT.dump_python(checkpoint.sight, mode="json"),
     }
+
+
+def _stored(rest: Rest) -> dict[str, Any]:
+    return rest._asdict() | {"units": rest.units.tolist()}
+
+
+def _rest(stored: dict[str, Any]) -> Rest:
+    return Rest(**stored)._replace(units=np.array(stored["units"], np.float32))
 
 
 def of_stays(connection: Connection, stays: Collection[int]) -> list[Checkpoint]:
     """Returns the checkpoints of these stays."""
     found = []
     for row in connection.execute(select(checkpoints).where(checkpoints.c.stay.in_(stays))):
-        units = np.array(row.baseline["units"], np.float32)
-        baseline = Baseline(units, row.baseline["learned_seconds"], row.baseline["odds"])
+        rests = {Side(side): _rest(stored) for side, stored in row.baseline["rests"].items()}
+        baseline = Baseline(np.array(row.baseline["population"], np.float32), rests)
         sight = _SIGHT.validate_python(row.sight)
         found.append(Checkpoint(**{**row._asdict(), "baseline": baseline, "sight": sight}))
     return found

@@ -4,15 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from painmodels.labels import Level
 from painmodels.observation import Status
 from painwatch.core.actions import Claim, OpenFirstStay
-from painwatch.core.baseline import RestingFace
+from painwatch.core.baseline import Standing
 from painwatch.core.bed import Bed
 from painwatch.core.reading import Unwatched
+from painwatch.core.resting import RestingFace
 from painwatch.store import beds, readings, servers
 from painwatch.store.errors import NoSuchBedError
 from painwatch.times import Time, from_seconds
@@ -27,6 +28,9 @@ class View(BaseModel):
     vas: float | None = None
     frame: int | None = None
     time: Time | None = None
+    baseline: Standing | None = Field(
+        None, description="Until `settled`, slight pain may not alarm"
+    )
 
 
 class Report(BaseModel):

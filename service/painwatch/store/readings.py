@@ -11,9 +11,9 @@ from painwatch.core.seconds import Second
 from painwatch.store.rows import insert_missing
 from painwatch.store.tables import features, readings
 
-# Features are packed as the odds, the action units, and the embedding if there is one.
+# Features are packed as the odds, the yaw, the action units, and the embedding if there is one.
 _PACKED_AS = np.dtype("<f2")
-_PART_ENDS = [len(LEVELS) - 1, len(LEVELS) - 1 + len(ACTION_UNITS)]
+_PART_ENDS = [len(LEVELS) - 1, len(LEVELS), len(LEVELS) + len(ACTION_UNITS)]
 
 
 def add(connection: Connection, seconds: Sequence[Second]) -> None:
@@ -29,7 +29,7 @@ def add(connection: Connection, seconds: Sequence[Second]) -> None:
 
 
 def _pack(face: Features) -> bytes:
-    parts = [np.array(face.odds), face.units]
+    parts = [np.array([*face.odds, face.yaw]), face.units]
     if face.embedding is not None:
         parts.append(face.embedding)
     return np.concatenate(parts).astype(_PACKED_AS).tobytes()
@@ -42,8 +42,9 @@ def features_of(connection: Connection, stay: int, bundle: str) -> dict[int, Fea
     found = {}
     for second, packed in connection.execute(query):
         values = np.frombuffer(packed, _PACKED_AS).astype(np.float32)
-        odds, units, embedding = np.split(values, _PART_ENDS)
-        found[second] = Features(odds.tolist(), units, embedding if embedding.size else None)
+        odds, yaw, units, embedding = np.split(values, _PART_ENDS)
+        known = embedding if embedding.size else None
+        found[second] = Features(odds.tolist(), units, known, yaw.item())
     return found
 
 

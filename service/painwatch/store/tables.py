@@ -56,6 +56,7 @@ beds = Table(
     Column("claimed_at", UtcTime),
     Column("vacant", Boolean, nullable=False, server_default=false()),
     Column("stay_limits", _Json),
+    Column("corrections", _Json),
     Column("baseline_revision", Integer, nullable=False, server_default="0"),
 )
 
@@ -155,6 +156,7 @@ alarms = Table(
     Column("repeats", Integer, nullable=False, server_default="0"),
     Column("end_reason", String),
     Column("findings_by", _Json),
+    Column("face", _Json),
     Index("alarms_by_uid", "uid", unique=True),
     Index("alarms_by_stay", "stay", "id"),
     Index("alarms_by_kind", "kind", "id"),

@@ -5,7 +5,7 @@ import { button, choice, el, field, form, panel, setText, table, toast } from ".
 import { live } from "./live.js";
 import { timeline } from "./timeline.js";
 import { details, present } from "./ward.js";
-import { LIMITS, REASONS, WORDS, course, findings, joined, moment, repeats, title } from "./words.js";
+import { LIMITS, REASONS, WORDS, course, findings, joined, moment, repeats, seen, title } from "./words.js";
 
 const SPANS = { 1: "Last hour", 8: "Last 8 hours", 12: "Last 12 hours", 24: "Last 24 hours" };
 const EDGES = { left: 0, top: 0, right: 1, bottom: 1 };
@@ -43,6 +43,15 @@ function care(bed, beds, change, reload) {
   const free = beds.filter((each) => each.bed !== bed.bed && (!each.stay || each.stay.discharged_at || (!each.stay.patient && !each.level)));
   const moveTo = choice("Move to bed", "to", { "": "Choose", ...Object.fromEntries(free.map((each) => [each.bed, joined(each.bed, each.ward)])) }, "");
   return [
+    bed.question && panel(
+      "Is this how the patient looks at rest?",
+      el("p", {}, "The face has only looked tense so far. Until you answer, only a stronger grimace raises an alarm."),
+      el(
+        "div.row", {},
+        button("Yes, free of pain", () => forStay("POST", "/resting-face")),
+        button("No, count it as pain", () => forStay("POST", "/resting-face", { at_rest: false })),
+      ),
+    ),
     panel(
       "Care",
       form("Pause", pause, choice("Reason", "reason", REASONS), field("Minutes", "minutes", { type: "number", min: 1, max: 480, value: 15, required: true })),
@@ -143,11 +152,11 @@ export async function bedPage({ me, name, reload, whileShown }) {
 
   span.onchange = draw;
   await draw();
-  const layout = (each) => JSON.stringify([each.stay, each.pause, each.resting_face, each.stay_limits]);
+  const layout = (each) => JSON.stringify([each.stay, each.pause, each.resting_face, each.stay_limits, each.question]);
   let last;
   whileShown(() => {
     const now = present(live.beds.find((each) => each.bed === name) ?? bed);
-    setText(state, joined(WORDS[now.level ?? now.status], now.vas !== null && `VAS ${now.vas.toFixed(1)}`));
+    setText(state, joined(seen(now), now.vas !== null && `VAS ${now.vas.toFixed(1)}`));
     setText(state.nextSibling, details(now));
     if (live.lostAt) return;
     // Someone else has admitted, discharged or paused.

@@ -4,18 +4,19 @@ import { urgency } from "./alarms.js";
 import { get, path, serverNow } from "./api.js";
 import { $, el, setText, sync } from "./dom.js";
 import { live } from "./live.js";
-import { REASONS, WORDS, clock, isMedium, joined, title } from "./words.js";
+import { REASONS, clock, isMedium, joined, seen, title } from "./words.js";
 
 const TREND = { seconds: 600, step: 5, refreshed: 5000, atOnce: 4 };
 const RANKS = { severe: 5, moderate: 4, low: 3, none: 1, paused: 0, discharged: -1 };
 const SVG = "http://www.w3.org/2000/svg";
 
 /** Without the server, nothing stale may pass for "no pain". */
-export const present = (bed) => (live.lostAt ? { ...bed, status: "unknown", level: null, vas: null, pause: null } : bed);
+export const present = (bed) => (live.lostAt ? { ...bed, status: "unknown", level: null, vas: null, pause: null, question: null } : bed);
 
 export const details = (bed) => joined(
   bed.status === "unknown" ? "No contact" : bed.pause ? `${REASONS[bed.pause.reason]}, until ${clock(bed.pause.until)}` : bed.level ? "Camera on" : "Not being monitored",
   !bed.stay?.discharged_at && bed.stay?.patient,
+  bed.question && "is this how the patient looks at rest?",
   bed.resting_face && `resting face set by ${bed.resting_face.declared_by}`,
   bed.resting_face?.applies === false && "set it again: the models have changed",
   bed.less_sensitive.length > 0 && "limits less sensitive than the defaults",
@@ -43,7 +44,7 @@ function update(node, bed) {
   node.dataset.bed = bed.bed;
   setText($("h3", node), bed.bed);
   setText($(".ward", node), bed.ward ?? "");
-  setText($("strong", node), WORDS[bed.level ?? bed.status]);
+  setText($("strong", node), seen(bed));
   setText($(".vas", node), bed.vas?.toFixed(1) ?? "?");
   setText($("small", node), joined(alarm && `Alarm: ${title(alarm).toLowerCase()}`, details(bed)));
 }

@@ -18,6 +18,7 @@ const ENDINGS = {
 };
 
 export const LIMITS = {
+  sensitivity: "Sensitivity, 0 to 1",
   low_seconds: "Low pain, s", moderate_seconds: "Moderate pain, s", severe_seconds: "Severe pain, s",
   quiet_seconds: "Episode ends, s", vas_threshold: "High VAS from", vas_seconds: "High VAS for, s",
   out_of_sight_seconds: "Out of sight, s", escalate_seconds: "Escalate after, s", remind_seconds: "Remind after, s",
@@ -31,6 +32,9 @@ const UNITS = {
   AU25: "lips parted", AU26: "jaw dropped", AU28: "lips sucked in", AU43: "eyes closed",
   smirk: "mouth pulled to one side",
 };
+
+/** What a bed shows now. A face that has only looked tense is called neither calm nor in pain. */
+export const seen = (bed) => (bed.question && bed.level ? "Looks tense" : WORDS[bed.level ?? bed.status]);
 
 export const REASONS = { care: "Care", washing: "Washing", away: "Patient away", other: "Other" };
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
