@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import track
-
-from painlab.evaluation import photos, rendered, sequences
+from painlab.evaluation import patients, photos, rendered, sequences
+from painlab.evaluation.bench import Bench
 from painmodels.bundle import Result
-from painmodels.sessions import Sessions
 
 
 @dataclass(frozen=True)
@@ -19,27 +16,29 @@ class Material:
     videos: Path | None = None
     portraits: Path | None = None
     fairface: Path | None = None
+    london: Path | None = None
     hours: float = 8
 
 
-def measure(sessions: Sessions, material: Material) -> list[Result]:
-    parts: list[Iterator[Result]] = [
-        part(sessions, folder)
-        for part, folder in (
-            (photos.labelled_faces, material.faces),
-            (photos.labelled_videos, material.videos),
-            (photos.held_out_portraits, material.portraits),
-            (photos.fairface_adults, material.fairface),
-        )
-        if folder
-    ]
-    if material.data:
-        stills, takes = material.data / "held_out", material.data / "held_out" / "takes"
-        parts += [
-            rendered.rendered_stills(sessions, stills),
-            rendered.slight_grimaces(sessions, takes),
-        ]
-        parts += [sequences.episodes(sessions, takes)]
-        parts += [sequences.quiet_hours(sessions, takes, material.hours)] if material.hours else []
-    console = Console(stderr=True)
-    return [result for part in track(parts, "Measuring", console=console) for result in part]
+def measure(bench: Bench, material: Material) -> Iterator[Result]:
+    """Yields the results on natural faces, and then those on rendered ones."""
+    stays = patients.scripts(material.faces, material.portraits, material.london, material.fairface)
+    yield from patients.natural_stays(bench, list(stays))
+    for part, folder in (
+        (photos.labelled_faces, material.faces),
+        (photos.labelled_videos, material.videos),
+        (photos.held_out_portraits, material.portraits),
+        (photos.fairface_adults, material.fairface),
+    ):
+        if folder:
+            yield from part(bench, folder)
+    if material.data is None:
+        return
+    held_out = material.data / "held_out"
+    yield from rendered.against_teacher(bench, held_out)
+    yield from rendered.rendered_stills(bench, held_out)
+    yield from rendered.with_baseline(bench, held_out / "pairs")
+    yield from sequences.estimates(bench, held_out / "takes")
+    yield from sequences.episodes(bench, held_out / "takes")
+    if material.hours:
+        yield from sequences.quiet_hours(bench, held_out / "takes", material.hours)

@@ -12,6 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from painlab.evaluation.findings import Classes, Ratings, Report
+from painlab.evaluation.sequences import CAUGHT, FALSE_ALARMS, SENSITIVITIES
+from painwatch.core.grading import USUAL_SENSITIVITY
 
 
 def write(report: Report, folder: Path) -> Path:
@@ -27,6 +29,11 @@ def write(report: Report, folder: Path) -> Path:
 
 
 def _figures(report: Report) -> Iterator[tuple[str, bytes]]:
+    values = {result.measure: result.value for result in report.results}
+    if CAUGHT in values and FALSE_ALARMS in values:
+        axes = _axes("False alarms in 8 rendered bed-hours", "Rendered episodes caught in 2 s, %")
+        _operating_curve(axes, values)
+        yield "Episodes caught against false alarms, by sensitivity", _png(axes)
     if report.classes:
         _confusion(axes := _axes("Given", "True"), report.classes)
         yield "Confusion matrix", _png(axes)
@@ -51,6 +58,19 @@ def _png(axes: Axes) -> bytes:
     assert isinstance(axes.figure, Figure)
     axes.figure.savefig(buffer := io.BytesIO(), format="png")
     return buffer.getvalue()
+
+
+def _operating_curve(axes: Axes, values: dict[str, float]) -> None:
+    endings = {each: f", sensitivity {each}" for each in SENSITIVITIES} | {USUAL_SENSITIVITY: ""}
+    points = {
+        sensitivity: (values[FALSE_ALARMS + ending], 100 * values[CAUGHT + ending])
+        for sensitivity, ending in sorted(endings.items())
+    }
+    axes.plot(*np.array(list(points.values())).T, marker="o")
+    axes.set_xscale("symlog", linthresh=1)
+    axes.xaxis.set_major_formatter("{x:g}")
+    for sensitivity, point in points.items():
+        axes.annotate(str(sensitivity), point, xytext=(4, -12), textcoords="offset points")
 
 
 def _confusion(axes: Axes, classes: Classes) -> None:

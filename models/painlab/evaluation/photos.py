@@ -1,21 +1,26 @@
 """Measures on pictures and videos that were not rendered here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from painlab.data.camera import compressed, grey, noisy
-from painlab.evaluation.looks import look_at
+from painlab.evaluation.bench import Bench
+from painlab.evaluation.looks import look_at, look_at_photos
 from painlab.evaluation.statistics import auc, resampled, share
-from painlab.synth.photos import fairface, portraits
-from painmodels.arrays import Image
+from painlab.synth.natural import LABELS, Look
+from painlab.synth.photos import OVER_60, fairface, portraits
+from painmodels.arrays import Array, Image
 from painmodels.bundle import Result
 from painmodels.crop import Box, crop
 from painmodels.images import decode
-from painmodels.sessions import Sessions
 from painwatch.analysis import Analysis, sources
+
+STILLS = "Held-out natural stills, with no baseline"
+GRIMACES = "Model-labelled grimaces given a level"
+OLDER = "Photos of people over 60 given a level"
 
 
 def _turned(picture: Image, angle: float) -> Image:
@@ -34,7 +39,7 @@ def _in_wide_shot(picture: Image, head: float) -> Image:
     return compressed(shot, 85)
 
 
-def _labelled(folder: Path, *labels: str) -> list[tuple[str, str]]:
+def labelled_files(folder: Path, *labels: str) -> list[tuple[str, str]]:
     found = [
         (name, f)
         for name in labels
@@ -46,8 +51,8 @@ def _labelled(folder: Path, *labels: str) -> list[tuple[str, str]]:
     return found
 
 
-def labelled_faces(sessions: Sessions, folder: Path) -> Iterator[Result]:
-    files = _labelled(folder, "pain", "no_pain")
+def labelled_faces(bench: Bench, folder: Path) -> Iterator[Result]:
+    files = labelled_files(folder, "pain", "no_pain")
     pain = np.array([label == "pain" for label, _ in files])
     people = np.array([Path(file).stem.rsplit("_", 1)[0] for _, file in files])
 
@@ -55,9 +60,9 @@ def labelled_faces(sessions: Sessions, folder: Path) -> Iterator[Result]:
         return (decode(Path(file).read_bytes()) for _, file in files)
 
     data, rng = "Labelled stills", np.random.default_rng(0)
-    plain = look_at(sessions, pictures())
-    yield from share(data, "Pain faces given a level", plain.level[pain] > 0)
-    yield from share(data, "Other faces given a level", plain.level[~pain] > 0)
+    plain = look_at(bench.sessions, pictures())
+    yield from share(data, "Pain faces given a level", plain.level[pain] > 0, people[pain])
+    yield from share(data, "Other faces given a level", plain.level[~pain] > 0, people[~pain])
     yield from resampled(data, "AUC", auc, people, pain, plain.score)
     changes: dict[str, Callable[[Image, float], Image]] = {
         "at any rotation": lambda picture, _: _turned(picture, rng.uniform(0, 2 * np.pi)),
@@ -67,15 +72,15 @@ def labelled_faces(sessions: Sessions, folder: Path) -> Iterator[Result]:
         "JPEG quality 10": lambda picture, _: compressed(picture, 10),
     }
     for name, change in changes.items():
-        changed = look_at(sessions, map(change, pictures(), plain.side))
-        yield from share(data, f"Scored, {name}", changed.scored)
+        changed = look_at(bench.sessions, map(change, pictures(), plain.side))
+        yield from share(data, f"Scored, {name}", changed.scored, people)
         yield from resampled(data, f"AUC, {name}", auc, people, pain, changed.score)
 
 
-def labelled_videos(sessions: Sessions, folder: Path) -> Iterator[Result]:
+def labelled_videos(bench: Bench, folder: Path) -> Iterator[Result]:
     summaries = []
-    for label, file in _labelled(folder, "pain", "no_pain", "no_face"):
-        analysis = Analysis(sessions, file)
+    for label, file in labelled_files(folder, "pain", "no_pain", "no_face"):
+        analysis = Analysis(bench.sessions, file)
         for _ in analysis:
             pass
         summaries.append((label, analysis.summary))
@@ -87,25 +92,43 @@ def labelled_videos(sessions: Sessions, folder: Path) -> Iterator[Result]:
     )
     half = [2 * s.scored >= s.frames for label, s in summaries if label != "no_face"]
     yield from share(data, "Videos of a face with half their frames scored", half)
-    empty = [n < s.scored for label, s in summaries if label == "no_face" for n in range(s.frames)]
-    yield from share(data, "Frames without a face that were scored", empty)
+    empty = [s.scored > 0 for label, s in summaries if label == "no_face"]
+    yield from share(data, "Videos without a face with any frame scored", empty)
 
 
-def held_out_portraits(sessions: Sessions, folder: Path) -> Iterator[Result]:
-    looks = look_at(sessions, (photo.read() for photo in portraits(folder) if photo.held_out))
-    yield from share("Held-out portraits", "Scored", looks.scored)
-    yield from share("Held-out portraits", "Given a level", looks.level > 0)
+def held_out_portraits(bench: Bench, folder: Path) -> Iterator[Result]:
+    looks = look_at_photos(bench, [photo for photo in portraits(folder) if photo.held_out])
+    yield from share(STILLS, "Portraits scored", looks.scored)
+    yield from share(STILLS, "Portraits given a level", looks.level > 0)
 
 
-def fairface_adults(sessions: Sessions, folder: Path) -> Iterator[Result]:
-    photos = list(fairface(folder, "val"))
-    looks, data = (
-        look_at(sessions, (photo.read() for photo in photos)),
-        "FairFace validation adults",
-    )
-    groups = np.array([photo.groups for photo in photos])
-    members = {"all": np.ones(len(photos), bool)}
-    members |= {str(name): column == name for column in groups.T for name in np.unique(column)}
+def group_members(groups: Sequence[tuple[str, ...]]) -> dict[str, Array]:
+    """Says who is in each age, sex and ethnic group. A person whose are not known is in `all`."""
+    members = {
+        "all": np.ones(len(groups), bool),
+        "over 60": np.array([bool(own) and own[0].lower() in OVER_60 for own in groups]),
+    }
+    named = sorted({(place, name) for own in groups for place, name in enumerate(own)})
+    return members | {name: np.array([name in own for own in groups]) for _, name in named}
+
+
+def fairface_adults(bench: Bench, folder: Path) -> Iterator[Result]:
+    """FairFace's validation adults, and the model-labelled photos that were held out."""
+    adults = list(fairface(folder, "val"))
+    held_out = {file for file, label in LABELS.items() if label.held_out}
+    labelled = [
+        photo for photo in (*fairface(folder, "train"), *adults) if photo.person in held_out
+    ]
+    laughs = np.array([LABELS[photo.person].expression is Look.LAUGH for photo in labelled], bool)
+    given = look_at_photos(bench, labelled).level > 0
+    yield from share(STILLS, GRIMACES, given[~laughs])
+    yield from share(STILLS, "Model-labelled hard laughs given a level", given[laughs])
+
+    others = [photo for photo in adults if photo.person not in held_out]
+    looks = look_at_photos(bench, others)
+    members = group_members([photo.groups for photo in others])
+    yield from share(STILLS, OLDER, looks.level[members["over 60"] & looks.scored] > 0)
+    data = "FairFace validation adults"
     for name, chosen in members.items():
         yield from share(data, f"Scored, {name}", looks.scored[chosen])
         yield from share(data, f"Given a level, {name}", looks.level[chosen & looks.scored] > 0)

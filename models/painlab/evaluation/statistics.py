@@ -60,19 +60,31 @@ def _result(
     ]
 
 
-def share(data: str, measure: str, flags: Sequence[bool] | Array) -> list[Result]:
-    """With Wilson's interval."""
+def share(
+    data: str, measure: str, flags: Sequence[bool] | Array, people: Array | None = None
+) -> list[Result]:
+    """With Wilson's interval. If several flags are of one person, it is that of the `people`."""
     if not len(flags):
         return []
-    test = stats.binomtest(int(np.sum(flags)), len(flags))
-    return _result(data, measure, test.statistic, test.proportion_ci(method="wilson"), len(flags))
+    value = float(np.mean(flags))
+    count = len(flags) if people is None else len(set(people))
+    spread = stats.norm.ppf(0.975) ** 2 / count
+    half = math.sqrt(spread * value * (1 - value) + spread**2 / 4)
+    ends = [(value + spread / 2 + side * half) / (1 + spread) for side in (-1, 1)]
+    return _result(data, measure, value, np.clip(ends, 0, 1).tolist(), count)
 
 
-def rate(data: str, measure: str, events: int, exposure: float, count: int) -> list[Result]:
-    """With the exact Poisson interval."""
-    low = stats.chi2.ppf(0.025, 2 * events) / 2 if events else 0.0
-    high = stats.chi2.ppf(0.975, 2 * events + 2) / 2
-    return _result(data, measure, events / exposure, (low / exposure, high / exposure), count)
+def rate(data: str, measure: str, people: Array, events: Array, exposure: float) -> list[Result]:
+    """With the wider of Poisson's interval and a bootstrap over people, in whom events cluster."""
+    total = int(events.sum())
+    low = stats.chi2.ppf(0.025, 2 * total) / 2 if total else 0.0
+    high = stats.chi2.ppf(0.975, 2 * total + 2) / 2
+    for result in resampled(data, measure, np.mean, people, events * len(events)):
+        assert result.interval
+        low = min(low, result.interval[0])
+        high = max(high, result.interval[1])
+    ends = (low / exposure, high / exposure)
+    return _result(data, measure, total / exposure, ends, len(set(people)))
 
 
 def resampled(
@@ -82,7 +94,8 @@ def resampled(
     if len(people) < 2 or math.isnan(value := statistic(*columns)):
         return []
     rng = np.random.default_rng(0)
-    rows = [np.flatnonzero(people == person) for person in np.unique(people)]
+    order = np.argsort(people, kind="stable")
+    rows = np.split(order, np.unique(people[order], return_index=True)[1][1:])
     values = [value]
     for _ in range(_RESAMPLES):
         chosen = np.concatenate([rows[index] for index in rng.integers(len(rows), size=len(rows))])

@@ -5,7 +5,7 @@ Each command imports its heavy libraries only when it runs, so that the others s
 
 import typer
 
-from painwatch.cli import analyze, camera, demo, evaluate, making, serve, token, upkeep
+from painwatch.cli import analyze, camera, demo, evaluate, making, recipe, serve, token, upkeep
 
 _MAKING_PANEL = "Making models"
 
@@ -28,4 +28,5 @@ app.command(rich_help_panel=_MAKING_PANEL)(making.layout)
 app.command(rich_help_panel=_MAKING_PANEL)(making.train)
 app.command(rich_help_panel=_MAKING_PANEL)(making.export)
 app.command(rich_help_panel=_MAKING_PANEL)(evaluate.evaluate)
+making.build_app.command()(recipe.compact)
 app.add_typer(making.bundle_app, name="bundle", rich_help_panel=_MAKING_PANEL)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from painmodels.bundle import Bundle
 
 _MAX_PRINTED_PROBLEMS = 20
+FACES = 44_800
+PEOPLE = 300
 
 build_app = typer.Typer(help="Build one.", no_args_is_help=True)
 bundle_app = typer.Typer(help="Make bundles.", no_args_is_help=True)
@@ -48,6 +50,16 @@ def folder(description: str) -> object:
     return typer.Option(help=description, exists=True, file_okay=False)
 
 
+Rig = Annotated[Path, folder("ICT-FaceKit's FaceXModel folder.")]
+Teacher = Annotated[Path, folder("A folder with MediaPipe's face_landmarker.task in or under it.")]
+Portraits = Annotated[list[Path], folder("Photos of adults without pain; repeatable.")]
+FairFace = Annotated[Path | None, folder("FairFace, with its two CSV files.")]
+London = Annotated[Path | None, folder("The London set, in folders such as neutral_front.")]
+Scenes = Annotated[list[Path] | None, folder("Photos without people; repeatable.")]
+Faces = Annotated[int, typer.Option(min=0, help="Stills to render.")]
+People = Annotated[int, typer.Option(min=0, help="People to render sequences of.")]
+
+
 def _starting_bundle(start: str | None) -> "Bundle | None":
     """Opens the bundle that --start names, if it names one."""
     from painmodels.bundle import Bundle
@@ -59,7 +71,7 @@ def _starting_bundle(start: str | None) -> "Bundle | None":
     return Bundle.open(Path(start))
 
 
-def _served_bundle() -> "Bundle":
+def served_bundle() -> "Bundle":
     """Opens the bundle that PAINWATCH_BUNDLE names, or else the shipped one."""
     from painmodels.bundle import Bundle
     from painwatch.settings import Settings
@@ -82,7 +94,7 @@ def studying(
 
     choices = Choices.parse(changes)
     found = readers.read(dataset, data)
-    served = _served_bundle()
+    served = served_bundle()
     subjects = {recording.subject for recording in found.recordings}
     err.print(f"{len(found.recordings)} recordings of {len(subjects)} subjects")
     try:
@@ -107,13 +119,14 @@ def synth(
     data: Annotated[
         Path, typer.Argument(help="The folder to fill. A second run adds what is missing.")
     ],
-    rig: Annotated[Path, folder("ICT-FaceKit's FaceXModel folder.")],
-    teacher: Annotated[Path, folder("A folder with MediaPipe's .tflite files in or under it.")],
-    portraits: Annotated[list[Path], folder("Photos of adults without pain; repeatable.")],
-    fairface: Annotated[Path | None, folder("FairFace, with its two CSV files.")] = None,
-    scenes: Annotated[list[Path] | None, folder("Photos without people; repeatable.")] = None,
-    faces: Annotated[int, typer.Option(min=0, help="Stills to render.")] = 110_000,
-    people: Annotated[int, typer.Option(min=0, help="People to render sequences of.")] = 400,
+    rig: Rig,
+    teacher: Teacher,
+    portraits: Portraits,
+    fairface: FairFace = None,
+    london: London = None,
+    scenes: Scenes = None,
+    faces: Faces = FACES,
+    people: People = PEOPLE,
     seed: int = 0,
     clips: Annotated[
         list[str] | None,
@@ -126,11 +139,12 @@ def synth(
     with training():
         from painlab.synth.build import Ingredients, build, build_clips
 
-        ingredients = Ingredients(rig, teacher, portraits, fairface, scenes or ())
+        sources = (tuple(portraits), fairface, london, tuple(scenes or ()))
+        ingredients = Ingredients(rig, teacher, *sources, served_bundle().folder)
         if clips:
             build_clips(ingredients, data, clips)
         else:
-            build(ingredients, data, faces, people, seed, _served_bundle())
+            build(ingredients, data, faces, people, seed)
 
 
 def layout(
