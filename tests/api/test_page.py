@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from painwatch.demo import CLIPS
-from scripted import calm
+from scripted import calm, frown
 from support import ADMIN, eventually, served, streaming, tool
 
 _QUIET = [
@@ -99,6 +99,19 @@ def test_a_nurse_names_adjusts_and_moves_a_stay_and_adds_to_a_colleagues_finding
     page.get_by_label("Note").fill("settled")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("main")).to_contain_text("pain 6 of 10 (admin) · settled (Ben)")
+
+
+@pytest.mark.slow
+def test_a_tense_face_is_asked_about_in_silence_and_the_answer_settles_it(client, page):
+    client.put("/v1/beds/a", json={})
+    page.goto(f"{client.url}/#token={client.token('nurse', 'Ana')}")
+    with streaming("a", frown, client.url):
+        expect(page.locator("#beds strong")).to_have_text("Looks tense")
+        expect(page.locator("#alarms li")).to_have_count(0)
+        page.locator("#beds [data-bed=a] a").click()
+        page.get_by_role("button", name="Yes, free of pain").click()
+        expect(page.locator("main")).to_contain_text("No pain seen")
+        expect(page.locator("main")).not_to_contain_text("looks at rest")
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ def test_an_alarm_keeps_its_first_frame_its_peak_and_its_present_level(bed):
     bed.show("moderate", 60)
     (alarm,) = bed.alarms
     assert (alarm.frame, alarm.level, alarm.level_now) == (15, "severe", "moderate")
-    assert (alarm.words, alarm.signs) == ("Severe pain, now moderate", {"AU4": 0.4})
+    assert (alarm.words, alarm.signs) == ("Severe pain, now moderate", {"AU4": 0.3})
     assert len(bed.told) == 3
 
 
@@ -70,7 +70,7 @@ def test_repeats_join_the_unanswered_alarm_and_keep_their_own_facts(bed):
     (alarm,) = bed.alarms
     assert (alarm.repeats, alarm.level, alarm.frame) == (2, "severe", 15)
     assert [(each.number, each.level, each.frame) for each in bed.episodes] == [
-        (0, "low", 16),
+        (0, "low", 15),
         (1, "severe", 325),
         (2, "moderate", 645),
     ]

@@ -63,7 +63,16 @@ def test_intervals_match_the_tables():
     assert share("", "", [True] * 8 + [False] * 2)[0].interval == pytest.approx(
         (0.490, 0.943), abs=1e-3
     )
-    assert rate("", "", 0, 1, 1)[0].interval == pytest.approx((0, 3.689), abs=1e-3)
+    never = rate("", "", np.arange(5), np.zeros(5, int), 1)
+    assert never[0].interval == pytest.approx((0, 3.689), abs=1e-3)
+
+
+def test_intervals_count_people_and_not_their_pictures():
+    people = np.repeat(np.arange(10), 50)
+    (result,) = share("", "", people < 8, people)
+    assert (result.count, result.interval) == (10, pytest.approx((0.490, 0.943), abs=1e-3))
+    (all_from_one,) = rate("", "", np.arange(20), np.array([40] + [0] * 19), 1)
+    assert all_from_one.interval[0] == 0 and all_from_one.interval[1] >= 80
 
 
 def test_centring_is_equation_1_and_segments_do_not_overlap():

@@ -9,11 +9,11 @@ from huggingface_hub import hf_hub_download
 
 from footage import grimace
 from launch import PAINWATCH
+from painlab.evaluation.bench import Bench
 from painlab.evaluation.photos import labelled_faces
 from painlab.nets.backbones import PAPER
 from painlab.training.paper import PART, some_heads
 from painmodels.bundle import Bundle, Network
-from painmodels.sessions import Sessions
 from support import missing, run, served, shared
 
 pytestmark = pytest.mark.slow
@@ -33,7 +33,7 @@ def bundle(tmp_path_factory):
 
 def test_it_is_served_and_tells_pain_in_faces_that_nobody_here_made(bundle, tmp_path):
     assert PART.stat().st_size <= 10_000_000
-    results = labelled_faces(Sessions(bundle, "cpu"), shared("faces"))
+    results = labelled_faces(Bench(bundle.folder, "cpu"), shared("faces"))
     assert next(each.value for each in results if each.measure == "AUC") >= 0.95
     with served(tmp_path, line=PAINWATCH, bundle=bundle.folder) as (_, client):
         assert client.raise_alarm("a", grimace)["bundle"].startswith("paper-")

@@ -7,13 +7,14 @@ LABELS = (
 )
 TRAINED_ON = [
     "Faces rendered with known action units from portraits of adults; no patients",
-    "The same portraits untouched, taken as not in pain but for 175 model-labelled grimaces",
+    "Untouched photos with a teacher's action units; their hardest frowns count as low pain",
+    "175 photos that were model-labelled as grimacing; nobody in them is known to be in pain",
     "For VAS, simulated episodes of rendered faces; no self-report",
 ]
 LICENCES = [
     "Weights: Apache-2.0",
     "Started from MobileNetV3 (timm) and BlazeFace (MediaPipe), both Apache-2.0",
-    "Landmarks taught by MediaPipe Face Mesh, Apache-2.0",
+    "Landmarks and action units taught by MediaPipe's face landmarker, Apache-2.0",
     "Rig: ICT-FaceKit, MIT",
     "Photos: FairFace (Kärkkäinen and Joo 2021), CC BY 4.0",
     "Photos: Face Research Lab London Set (DeBruine and Jones 2017), CC BY 4.0",
@@ -23,7 +24,8 @@ LICENCES = [
 ]
 LIMITS = [
     "Not validated on patients: rendered and AI-generated faces are not patients",
-    "Misses some grimaces that look like a grin, and alarms on some faces that frown at rest",
+    "Misses some grimaces that look like a grin, and alarms on some hard laughs",
+    "Slight pain that has been there since admission is a question to the nurse, and no alarm",
     "Children are not covered",
     "People with facial palsy or under paralysing drugs may show nothing",
 ]

@@ -89,6 +89,11 @@ def write_part(weights: dict[str, Tensor], path: Path) -> None:
     save_file(part, path)
 
 
+def go_on_from_part(task: DistilTask, path: Path) -> None:
+    """Starts the task from an earlier part, which is far quicker than from ImageNet's weights."""
+    task.net.load_state_dict(task.net.state_dict() | load_file(path))
+
+
 def apply_part(net: Safepa, path: Path) -> None:
     """Puts the part onto a network that holds ImageNet's weights."""
     part = {name: weight.float() for name, weight in load_file(path).items()}

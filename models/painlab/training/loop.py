@@ -63,6 +63,8 @@ def fit(
     state: dict[str, Any] = {"step": 0, "error": math.inf, "best": None}
     if run.checkpoint.exists():
         state |= torch.load(run.checkpoint, map_location=device)
+        if "optimisers" not in state:
+            raise ValueError(f"{run.checkpoint} is from another version: train in a new folder")
         task.load_state_dict(state.pop("task"))
         for optimiser, stored in zip(optimisers, state.pop("optimisers"), strict=True):
             optimiser.load_state_dict(stored)

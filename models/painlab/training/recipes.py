@@ -17,11 +17,12 @@ from painlab.nets.detector import Detector
 from painlab.nets.face import SIZE, FaceNet
 from painlab.nets.safepa import Safepa
 from painlab.training.detector import DetectorTask, from_blazeface
-from painlab.training.distil import DistilTask, write_part
+from painlab.training.distil import DistilTask, go_on_from_part, write_part
 from painlab.training.graphs import load_weights
 from painlab.training.heads import FaceTask, SafepaTask
 from painlab.training.loop import Optimiser, Run, console, fit, save, trained
 from painlab.training.painnet import train_painnet
+from painlab.training.paper import PART
 from painlab.training.sequences import observe, resting_units, simulate
 from painmodels.bundle import Bundle, Network, Window
 
@@ -100,9 +101,12 @@ class Recipes:
         else:
             teachers = self._trained(Safepa(), "safepa"), self._trained(FaceNet(), "face")
         task = DistilTask(Safepa(PAPER, pretrained=True), *teachers)
+        if self.start:
+            go_on_from_part(task, PART)
         heads = partial(Heads(Shards(self.data / "train"), SIZE, FOR_SAFEPA).batch, count=32)
         steps = self.steps or _PAPER_STEPS
-        fit(task, heads, Run(self.folder / "paper-whole.pt", steps, 1e-3, self.seed))
+        rate = 4e-4 if self.start else 1e-3
+        fit(task, heads, Run(self.folder / "paper-whole.pt", steps, rate, self.seed))
         task.with_upper = True
         fit(task, heads, Run(self.folder / "paper.pt", steps // 30 + 1, 5e-5, self.seed + 1))
         write_part(task.net.state_dict(), self.folder / "paper.safetensors")
