@@ -87,7 +87,7 @@ def test_cuda_agrees_with_the_cpu(sessions, network):
 
 def test_the_default_bundle_is_small_and_says_what_it_was_measured_on():
     assert sum((DEFAULT_BUNDLE / name).stat().st_size for name in FILES) < 15_000_000
-    assert {"Labelled stills", "Rendered stills"} <= {
+    assert {"Labelled stills", "Rendered sequences"} <= {
         r.data for r in Bundle.open().manifest.results
     }
 

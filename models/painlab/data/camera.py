@@ -29,6 +29,13 @@ def compressed(picture: Image, quality: int) -> Image:
     return again
 
 
+def in_harsh_light(picture: Image, rng: Generator) -> Image:
+    """Deepens every fold and hollow, so that their depth alone does not pass for a grimace."""
+    amount = rng.uniform(0.4, 1.6)
+    soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(1.5, 5))
+    return cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+
+
 def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
     """A square picture as some other camera would see it, down to `smallest` of its resolution."""
     size = len(picture)

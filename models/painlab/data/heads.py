@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from painlab.data import props
-from painlab.data.camera import film
+from painlab.data.camera import film, in_harsh_light
+from painlab.data.creases import with_screwed_eyes
 from painlab.data.pools import FRONTAL_DEGREES, RENDERED, TEETH, Pools, shaken
 from painlab.data.shards import (
     ANY_LEVEL,
@@ -28,6 +29,7 @@ from painmodels.crop import LANDMARKS, Box, crop
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
 
 _MOUTH_UNITS = [*range(UNIT["AU10"], UNIT["AU43"]), UNIT["smirk"]]
+_MOST_YAW_FOR_FOLDS = 35
 _NO_FACE = "no face"
 _NO_UPPER_FACE = np.zeros((48, 96, 3), np.uint8)
 
@@ -44,6 +46,8 @@ class Diet:
     """The share of crops that are far off the face, as a tracker's first ones are."""
     covered: float
     borrowed_mouths: float
+    harsh_light: float
+    screwed_eyes: float
 
 
 FOR_FACE_NET = Diet(
@@ -60,20 +64,24 @@ FOR_FACE_NET = Diet(
     loose=0.22,
     covered=0.14,
     borrowed_mouths=0,
+    harsh_light=0,
+    screwed_eyes=0,
 )
 FOR_SAFEPA = Diet(
     {
-        RENDERED: 0.58,
-        WORSENED: 0.11,
-        PHOTO: 0.17,
-        TENSE: 0.035,
-        FROWN: 0.035,
-        LAUGHTER: 0.045,
+        RENDERED: 0.55,
+        WORSENED: 0.1,
+        PHOTO: 0.18,
+        TENSE: 0.07,
+        FROWN: 0.04,
+        LAUGHTER: 0.035,
         GRIMACE: 0.025,
     },
     loose=0,
     covered=0.08,
     borrowed_mouths=0.3,
+    harsh_light=0.3,
+    screwed_eyes=0.4,
 )
 
 
@@ -120,6 +128,12 @@ class Heads:
             mouth = crop(donor.picture, Box.around(donor.landmarks), self._size)
             picture = props.with_mouth(picture, mouth, pixels, rng)
             units[_MOUTH_UNITS] = np.nan
+        if self._may_screw_eyes(tile) and rng.random() < self._diet.screwed_eyes:
+            picture = with_screwed_eyes(picture, pixels, rng)
+            levels = (levels[0], 3)
+            units[:] = np.nan
+        if self._diet.harsh_light and rng.random() < self._diet.harsh_light:
+            picture = in_harsh_light(picture, rng)
         if rng.random() < 0.06:
             props.glasses(picture, pixels, rng)
         if rng.random() < 0.06:
@@ -153,8 +167,16 @@ class Heads:
 
     def _may_borrow_a_mouth(self, tile: Tile) -> bool:
         """The upper face alone must decide, or natural teeth and folds come to mean "no pain"."""
-        decided = tile.levels[0] >= 2 or (tile.levels[1] == 0 and tile.kind not in UNTOUCHED)
+        calm = tile.levels[1] == 0 and tile.kind not in UNTOUCHED
+        decided = calm or tile.levels[0] >= 2 or tile.kind == GRIMACE
         return decided and abs(tile.yaw) < FRONTAL_DEGREES and self._pools.has(TEETH)
+
+    def _may_screw_eyes(self, tile: Tile) -> bool:
+        """Whether it is a strong grimace whose eyes are shut, or nearly so."""
+        if not self._diet.screwed_eyes or abs(tile.yaw) > _MOST_YAW_FOR_FOLDS:
+            return False
+        is_shut = tile.units[UNIT["AU43"]] > 0.8 or tile.kind == WORSENED
+        return tile.levels[0] >= 2 and is_shut
 
     def _no_face(self, rng: Generator) -> Sample:
         unknown = np.full(len(ACTION_UNITS), np.nan)

@@ -79,6 +79,22 @@ def drawing_losses(net: SparseAutoencoder, pictures: Tensor, upper: Tensor) -> d
     }
 
 
+def _drawing_losses_where_given(net: SparseAutoencoder, batch: Batch) -> dict[str, Tensor]:
+    """Few samples have an upper face to draw. One is always kept, so that the batch is not empty."""
+    given = batch["upper"].flatten(1).amax(1) > 0
+    given[0] = True
+    return drawing_losses(net, batch["picture"][given], planes(batch["upper"][given]))
+
+
+def _lined_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """However lined a face is, an ordinary photo of it shows no more than low pain.
+
+    That label is seldom wrong, so this loss is not bounded. It lets a strong grimace alarm alone.
+    """
+    ordinary = batch["photo"] & ~batch["levels"][:, 2]
+    return (-logits.log_softmax(1)[:, :2].logsumexp(1) * ordinary).mean()
+
+
 class SafepaTask(nn.Module):
     """Action units are learned on the side: they say far more about a face than its level does."""
 
@@ -87,12 +103,15 @@ class SafepaTask(nn.Module):
         self.net = net
         self.units = nn.Linear(DENSE, len(ACTION_UNITS))
         net.whole_net.freeze(stages=2)
+        net.upper_net.freeze(stages=5)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         features = self.net.features(batch["picture"])
-        drawing = drawing_losses(self.net.autoencoder, batch["picture"], planes(batch["upper"]))
+        logits = self.net.levels(features)
+        drawing = _drawing_losses_where_given(self.net.autoencoder, batch)
         return {
-            "level": level_loss(self.net.levels(features), batch),
+            "level": level_loss(logits, batch),
+            "lined": 3 * _lined_loss(logits, batch),
             "units": 4 * _unit_loss(self.units(features), batch),
             **{name: 5 * loss for name, loss in drawing.items()},
         }

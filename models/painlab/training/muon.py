@@ -16,8 +16,8 @@ _NEWTON_STEPS = 4
 
 
 def suits_muon(weight: Tensor) -> bool:
-    """Whether it is the matrix of a hidden layer. Thin and depthwise layers are left to AdamW."""
-    return weight.ndim > 1 and min(weight.shape[:2]) >= 16
+    """Whether it is a hidden layer's matrix. Thin ones gain nothing, and huge ones take too long."""
+    return weight.ndim > 1 and 16 <= min(weight.shape[:2]) <= 256
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

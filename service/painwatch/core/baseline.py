@@ -11,13 +11,16 @@ from painmodels.labels import UNIT
 from painwatch.core.reading import Features
 from painwatch.core.resting import RestingFace
 
-STRONG_ODDS = 1.0
-"""From these log odds of moderate pain or worse, a grimace speaks for itself and never teaches."""
 SAME_FACE_ODDS = 1.5
 """A face at rest stays this close to its usual log odds of pain."""
 OTHER_SIDE_ODDS = 1.5
 """The same face may read this much higher from a side that has not been learned."""
 
+# A strong grimace has these log odds of moderate pain. Deep lines can give a face at rest as much,
+# so they count for more when the eyes are shut or the lip is raised, and for less when neither is.
+_STRONG_ODDS = 1.0
+_SHUT_OR_RAISED = 0.55
+_SHUT_OR_RAISED_ODDS = 4.0
 _SIDE_VIEW_DEGREES = 35
 _READY_SECONDS = 1.0
 _TENSE_SECONDS = 10.0
@@ -34,6 +37,12 @@ _BUSY_WEIGHT = 0.15
 _BUSY_UNITS = [UNIT[name] for name in ("AU12", "AU25", "AU26", "AU43")]
 _BUSY_RISE = 0.2
 _SMILE = 0.4
+
+
+def strength(face: Features) -> float:
+    """Returns the margin in log odds by which a grimace speaks for itself, with no baseline."""
+    shown = float(max(face.units[UNIT["AU43"]], face.units[UNIT["AU10"]]))
+    return face.odds[1] - _STRONG_ODDS + _SHUT_OR_RAISED_ODDS * (shown - _SHUT_OR_RAISED)
 
 
 class Side(StrEnum):
@@ -157,7 +166,7 @@ class Baseline(NamedTuple):
 
     def learn(self, face: Features, passed: float) -> "Baseline":
         """Returns the baseline after a face that was seen `passed` seconds after the one before."""
-        if face.odds[1] > STRONG_ODDS:
+        if strength(face) > 0:
             return self
         side = Side.of(face.yaw)
         rest = self.rests.get(side) or self._first_rest(face)

@@ -11,7 +11,7 @@ import numpy as np
 
 from painmodels.arrays import Array
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT, Level
-from painwatch.core.baseline import SAME_FACE_ODDS, STRONG_ODDS, Baseline, Rest
+from painwatch.core.baseline import SAME_FACE_ODDS, Baseline, Rest, strength
 from painwatch.core.reading import Features
 from painwatch.core.resting import RestingFace
 
@@ -75,11 +75,11 @@ class Judge(NamedTuple):
         rest = self.baseline.rest_for(face.yaw)
         smile = float(face.units[_AU12])
         low, moderate, severe = face.odds
-        evidence = moderate - STRONG_ODDS + shift
+        evidence = strength(face) + shift
         if rest and rest.trusted:
             moderate -= max(rest.odds[1] + _WORSE_RISE_ODDS, 0)
             severe -= max(rest.odds[2] + _WORSE_RISE_ODDS, 0)
-            evidence = max(moderate - STRONG_ODDS, severe, _rise(face, rest)) + shift
+            evidence = max(strength(face), severe, _rise(face, rest)) + shift
             level = _level(evidence, moderate, severe)
             return Grade(level, _probability(evidence), evidence, rest.units, smile)
 
