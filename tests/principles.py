@@ -177,8 +177,8 @@ class Principles:
         self._scored[bed] += answer["level"] is not None
         if rank:
             self._painless[bed] = 0
-        if rank == 1 and state.standing() != "settled":
-            # A face that has only looked tense is a question for the nurse, and no alarm.
+        if rank == 1 and (state.standing() != "settled" or answer["score"] < 1):
+            # A face that has only looked tense is no alarm, and a doubtful sign takes longer.
             rank = 0
         for level in (1, 2, 3):
             if rank < level:

@@ -99,7 +99,7 @@ def test_a_grin_that_grows_out_of_a_smile_must_last_longer_and_a_frown_need_not(
 def test_sensitivity_moves_the_line_but_not_the_settings_delays():
     slight = face(-0.5, AU4=0.25, AU7=0.25)
     assert _alarm_delay(slight, sensitivity=0.2) is None
-    assert _alarm_delay(slight, sensitivity=1) < 5
+    assert _alarm_delay(slight, sensitivity=1) < _alarm_delay(slight)
     assert _alarm_delay("severe", sensitivity=0) < 2
     assert _alarm_delay("low", sensitivity=1, low_seconds=4) == approx(4, abs=0.11)
 

@@ -41,7 +41,8 @@ def test_safepa_takes_the_papers_backbone():
 def test_levels_are_bands_of_pspi_but_only_in_pain():
     vector = units(AU4=0.4, AU6=0.2, AU7=0.6, AU9=0.2, AU10=0.1, AU43=1)
     assert pspi(vector) == pytest.approx(2 + 3 + 1 + 1)
-    assert [Expression(kind, vector).level for kind in ("pain", "laugh", "mix")] == [2, 0, -1]
+    levels = [Expression(kind, vector).levels for kind in ("pain", "laugh", "mix")]
+    assert levels == [(2, 2), (0, 0), (0, 2)]
 
 
 def test_icc_matches_shrout_and_fleiss_1979():

@@ -154,32 +154,25 @@ def test_train_export_and_evaluate_from_the_shipped_weights(data, tmp_path):
         Sessions(bundle, "cpu").run(Network.SAFEPA, crops)[0], expected, atol=0.02
     )
 
-    asked = ("--data", data, "--hours", 0.005, "--record", "--report", tmp_path / "report")
-    result = run("evaluate", *asked, bundle=bundle.folder)
-    assert result.returncode == 0, result.stderr
-    assert "Level macro F1" in {
-        each.measure for each in Bundle.open(bundle.folder).manifest.results
-    }
-
-
-@pytest.mark.slow
-def test_the_one_command_takes_up_a_half_made_folder_and_then_has_nothing_left_to_do(
-    data, tmp_path
-):
+    # The one command takes up a half-made folder, and a second run has nothing left to do.
     shutil.copytree(data, tmp_path / "data")
-    result = run("train", data, tmp_path / "run", "--start", "shipped", "--steps", 2)
-    assert result.returncode == 0, result.stderr
-    assert run("export", tmp_path / "run", tmp_path / "bundle").returncode == 0
-    line = ["bundle", "build", "compact", tmp_path, "--faces", 40, "--people", 3, "--hours", 0]
-    line += ["--rig", data.parent / "rig", "--teacher", data, "--portraits", data.parent / "people"]
-    written = []
+    people = data.parent / "people"
+    line = ["bundle", "build", "compact", tmp_path, "--faces", 40, "--people", 3, "--hours", 0.005]
+    line += ["--rig", data.parent / "rig", "--teacher", data, "--portraits", people]
+    written = set()
     for _ in range(2):
         result = run(*line)
         assert result.returncode == 0, result.stderr
-        written.append((tmp_path / "bundle" / "manifest.json").stat().st_mtime_ns)
-    assert written[0] == written[1]
-    assert "Alarmed, all" in {r.measure for r in Bundle.open(tmp_path / "bundle").manifest.results}
-    assert (tmp_path / "report" / "report.html").exists()
+        written.add((bundle.folder / "manifest.json").stat().st_mtime_ns)
+    assert len(written) == 1
+    assert "false alarms, by sensitivity" in (tmp_path / "report" / "report.html").read_text()
+
+    asked = ("--portraits", people, "--record", "--report", tmp_path / "report")
+    result = run("evaluate", *asked, bundle=bundle.folder)
+    assert result.returncode == 0, result.stderr
+    assert "met" in result.stdout or "MISSED" in result.stdout
+    measures = [each.measure for each in Bundle.open(bundle.folder).manifest.results]
+    assert measures.count("Alarmed, all") == 1 and "Level macro F1" in measures
 
 
 def test_a_folder_of_an_earlier_version_is_refused_by_name(tmp_path):

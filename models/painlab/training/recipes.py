@@ -28,7 +28,7 @@ from painmodels.bundle import Bundle, Network, Window
 
 Net = TypeVar("Net", bound=nn.Module)
 
-STEPS = {"detector": 4000, "face": 11000, "safepa": 3000, "painnet": 2500}
+STEPS = {"detector": 4000, "face": 11000, "safepa": 3000, "painnet": 2000}
 """The networks in the order that they must be trained, with the shipped bundle's steps."""
 _PAPER_STEPS = 3000
 
@@ -120,7 +120,7 @@ class Recipes:
         window = Window(resting_units=resting_units(seen))
         aside = max(len(seen) // 10, 1)
         steps = self.steps or STEPS["painnet"]
-        videos = simulate(seen[aside:] or seen, window, min(40 * len(seen), 16_000), rng)
+        videos = simulate(seen[aside:] or seen, window, min(30 * len(seen), 16_000), rng)
         validation = simulate(seen[:aside], window, 30 * aside, rng)
         run = Run(self.folder / "painnet.pt", steps, 0.005, self.seed, decay=0, clip=1)
         net, error = train_painnet(videos, validation, run)

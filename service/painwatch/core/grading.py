@@ -5,7 +5,7 @@ All margins are log odds, where 0 is the line between no pain and pain.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,20 +19,27 @@ USUAL_SENSITIVITY = 0.5
 # The whole range of the sensitivity setting moves the line by this much.
 _SENSITIVITY_ODDS = 6.0
 
-# Pain must stand this far above the patient's rest, and however smooth that is, above the floor.
+# The odds of any pain, and of moderate pain, must stand this far above the patient's rest. However
+# smooth that is, they must also be above these floors.
 _RISE_ODDS = 3.0
-_FLOOR_ODDS = -1.0
-_WORSE_RISE_ODDS = 2.0
-# The units of pain count for or against it, by how far they are from this much movement.
-_USUAL_MOVEMENT = 0.4
-_MOVEMENT_ODDS = 3.0
-_MOST_MOVEMENT_ODDS = 2.0
+_FLOOR_ODDS = -2.0
+_MODERATE_FLOOR_ODDS = -5.0
+# What a full movement from rest adds to them. A dropped jaw and a smile speak for a yawn or a laugh.
+_BROW_ODDS = 7.0
+_EYE_ODDS = 1.5
+_NOSE_ODDS = 4.0
+_JAW_OR_SMILE_ODDS = -3.0
+_STILL_FACE_ODDS = -2.0
+_MOST_MOVEMENT_ODDS = 5.0
+# The higher levels lean on how far the units have moved, from where those levels usually begin.
+_LEVEL_MOVEMENT_ODDS = 4.0
+_MODERATE_MOVEMENT = 0.9
+_SEVERE_MOVEMENT = 1.6
 # A face that a nurse has vouched for reads no higher than this.
 _VOUCHED_ODDS = -3.0
 
 _SMALLEST_SIGN = 0.2
 _MOST_SIGNS = 6
-_AU4, _AU6, _AU7, _AU9, _AU10, _AU12 = (UNIT[f"AU{number}"] for number in (4, 6, 7, 9, 10, 12))
 
 
 class Grade(NamedTuple):
@@ -43,12 +50,43 @@ class Grade(NamedTuple):
     """The probability of any pain."""
     evidence: float
     """The margin by which it counts towards an alarm. A tense face's level may not count."""
+    strength: float
+    """The margin by which it is a strong grimace, which needs little time to be believed."""
     resting: Array
     """The action units that it was measured from, on which PainNet is centred too."""
     smile: float
     """How far the corners of the lips are pulled up, from 0 to 1."""
     is_judged: bool = True
     """False while the face has no trusted rest, and nothing else says that this is pain."""
+
+
+class _Movement(NamedTuple):
+    """How far each part of the face has moved from rest, from -1 to 1."""
+
+    brows: float
+    eyes: float
+    nose: float
+    jaw: float
+    smile: float
+
+    @classmethod
+    def between(cls, resting: Array, units: Array) -> Self:
+        rise = dict(zip(ACTION_UNITS, (units - resting).tolist(), strict=True))
+        eyes = max(rise["AU6"], rise["AU7"])
+        nose = max(rise["AU9"], rise["AU10"])
+        return cls(rise["AU4"], eyes, nose, rise["AU26"], rise["AU12"])
+
+    @property
+    def total(self) -> float:
+        """The parts that PSPI sums."""
+        return self.brows + self.eyes + self.nose
+
+    @property
+    def odds(self) -> float:
+        """What it says for or against pain."""
+        towards = _BROW_ODDS * self.brows + _EYE_ODDS * self.eyes + _NOSE_ODDS * self.nose
+        away = _JAW_OR_SMILE_ODDS * (max(self.jaw, 0) + max(self.smile, 0))
+        return min(_STILL_FACE_ODDS + towards + away, _MOST_MOVEMENT_ODDS)
 
 
 class Judge(NamedTuple):
@@ -67,46 +105,55 @@ class Judge(NamedTuple):
             if vouched.covers(face):
                 resting = np.minimum(face.units, np.array(vouched.units, np.float32))
                 evidence = min(grade.evidence, _VOUCHED_ODDS)
-                return Grade(Level.NONE, _probability(evidence), evidence, resting, grade.smile)
+                score = _probability(evidence)
+                return Grade(Level.NONE, score, evidence, evidence, resting, grade.smile)
         return grade
 
     def _against_baseline(self, face: Features) -> Grade:
         shift = (self.sensitivity - USUAL_SENSITIVITY) * _SENSITIVITY_ODDS
+        smile = float(face.units[UNIT["AU12"]])
+        strong = strength(face) + shift
+        evidence = strong
         rest = self.baseline.rest_for(face.yaw)
-        smile = float(face.units[_AU12])
-        low, moderate, severe = face.odds
-        evidence = strength(face) + shift
-        if rest and rest.trusted:
-            moderate -= max(rest.odds[1] + _WORSE_RISE_ODDS, 0)
-            severe -= max(rest.odds[2] + _WORSE_RISE_ODDS, 0)
-            evidence = max(strength(face), severe, _rise(face, rest)) + shift
-            level = _level(evidence, moderate, severe)
-            return Grade(level, _probability(evidence), evidence, rest.units, smile)
-
         if rest:
-            evidence = max(evidence, _rise(face, rest) + shift)
+            movement = _Movement.between(rest.units, face.units)
+            any_pain, moderate = _rises(face, rest, movement.odds + shift)
+            strong = max(strong, min(moderate, any_pain))
+            evidence = max(strong, any_pain)
+            if rest.trusted:
+                level = _level(evidence, *_higher_levels(face, movement))
+                resting = self._resting_units(face, rest)
+                return Grade(level, _probability(evidence), evidence, strong, resting, smile)
+
+        shown = max(face.odds[0] + shift, evidence)
         if self.not_at_rest:
-            evidence = max(evidence, low + shift)
-        shown = max(low, evidence)
+            evidence = shown
         if rest and rest.odds[0] >= 0:
             # Until a nurse vouches for it, the tense face does not flicker down to "no pain".
-            shown = max(shown, low - rest.odds[0] + SAME_FACE_ODDS)
-        level = _level(shown, moderate, severe)
+            shown = max(shown, face.odds[0] - rest.odds[0] + SAME_FACE_ODDS)
+        level = _level(shown, face.odds[1], face.odds[2])
         resting = self.baseline.population
-        return Grade(level, _probability(shown), evidence, resting, smile, is_judged=evidence > 0)
+        return Grade(level, _probability(shown), evidence, strong, resting, smile, evidence > 0)
+
+    def _resting_units(self, face: Features, rest: Rest) -> Array:
+        """A lined face has little room left to move, so its lines do not lessen a strong grimace."""
+        if strength(face) > 0:
+            return np.minimum(rest.units, self.baseline.population)
+        return rest.units
 
 
-def _rise(face: Features, rest: Rest) -> float:
-    """Returns the margin of any pain, from the rise in its odds and the movement of its units."""
-    line = max(rest.odds[0] + _RISE_ODDS, _FLOOR_ODDS)
-    moved = _MOVEMENT_ODDS * (movement(face.units, rest.units) - _USUAL_MOVEMENT)
-    return face.odds[0] - line + min(moved, _MOST_MOVEMENT_ODDS)
+def _rises(face: Features, rest: Rest, added: float) -> tuple[float, float]:
+    """Returns the margins of any pain and of moderate pain over the patient's rest."""
+    any_pain = face.odds[0] - max(rest.odds[0] + _RISE_ODDS, _FLOOR_ODDS)
+    moderate = face.odds[1] - max(rest.odds[1] + _RISE_ODDS, _MODERATE_FLOOR_ODDS)
+    return any_pain + added, moderate + added
 
 
-def movement(units: Array, resting: Array) -> float:
-    """Returns how far the brows, eyes and nose have moved from rest, as PSPI sums them: 0 to 3."""
-    rise = (units - resting).tolist()
-    return float(rise[_AU4] + max(rise[_AU6], rise[_AU7]) + max(rise[_AU9], rise[_AU10]))
+def _higher_levels(face: Features, movement: _Movement) -> tuple[float, float]:
+    """Returns the margins of the levels moderate and severe. A strong grimace is never low."""
+    moderate = face.odds[1] + _LEVEL_MOVEMENT_ODDS * (movement.total - _MODERATE_MOVEMENT)
+    severe = face.odds[2] + _LEVEL_MOVEMENT_ODDS * (movement.total - _SEVERE_MOVEMENT)
+    return max(moderate, strength(face)), severe
 
 
 def _level(any_pain: float, moderate: float, severe: float) -> Level:

@@ -20,12 +20,14 @@ _UNSEEN_DRAIN = 0.25
 # that no twitch which is shorter than that completes it.
 _FADING = 0.1
 _TWITCH_SECONDS = 0.35
-# A frame counts in full from this margin in log odds, and a doubtful one for at least this share.
-_CLEAR_ODDS = 4.0
+# A frame counts in full from these margins in log odds, and a doubtful one for at least this share.
+_CLEAR_ODDS = 10.0
+_CLEARLY_STRONG_ODDS = 4.0
 _LEAST_WEIGHT = 0.1
 # A hard laugh grows out of smiling, so a grin just after a smile must be clearer by this much.
 _LAUGH_ODDS = 4.0
 _SMILE = (0.25, 0.5)
+_PAINLESS_ODDS = -2.0
 _SMILE_BUILDS_SECONDS = 0.5
 _SMILE_FADES_SECONDS = 6.0
 _RELAXED_SECONDS = 2.0
@@ -136,14 +138,16 @@ class Evidence:
         """Returns how much a frame counts, from 0 to 1, and notes whether it was a smile."""
         faint, broad = _SMILE
         smile = min(max((grade.smile - faint) / (broad - faint), 0), 1)
-        if grade.level is Level.NONE and smile > self.smiled:
+        if grade.evidence < _PAINLESS_ODDS and smile > self.smiled:
             self.smiled = min(self.smiled + passed / _SMILE_BUILDS_SECONDS, smile)
         else:
             self.smiled = max(self.smiled - passed / _SMILE_FADES_SECONDS, 0)
-        margin = grade.evidence - _LAUGH_ODDS * min(smile, self.smiled)
-        if margin <= 0:
+        doubt = _LAUGH_ODDS * min(smile, self.smiled)
+        if grade.evidence <= doubt:
             return 0.0
-        return min(max(margin / _CLEAR_ODDS, _LEAST_WEIGHT), 1)
+        clear = ((grade.evidence - doubt) / _CLEAR_ODDS) ** 2
+        strong = (grade.strength - doubt) / _CLEARLY_STRONG_ODDS
+        return min(max(clear, strong, _LEAST_WEIGHT), 1)
 
     def alarming(self, limits: BedOptions) -> tuple[Cause, Level] | None:
         """Returns why the latest frame calls for an alarm and at what level, if it does."""
