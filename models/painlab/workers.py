@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
@@ -17,6 +18,19 @@ Outcome = TypeVar("Outcome")
 _MOST_WORKERS = 16
 
 
+def _start_worker() -> None:
+    cv2.setNumThreads(1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed command would write into the next run's files."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
 def spread(work: Callable[[Job], Outcome], jobs: Sequence[Job], title: str) -> Iterator[Outcome]:
     """Yields the outcome of each job in order, under a progress bar."""
     workers = min(len(jobs), os.cpu_count() or 1, _MOST_WORKERS)
@@ -26,5 +40,5 @@ def spread(work: Callable[[Job], Outcome], jobs: Sequence[Job], title: str) -> I
         return
     # Neither OpenGL nor ONNX Runtime survives a fork.
     fresh = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, fresh, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+    with ProcessPoolExecutor(workers, fresh, initializer=_start_worker) as pool:
         yield from track(pool.map(work, jobs), title, len(jobs), console=console)

@@ -80,7 +80,7 @@ def drawing_losses(net: SparseAutoencoder, pictures: Tensor, upper: Tensor) -> d
 
 
 def _drawing_losses_where_given(net: SparseAutoencoder, batch: Batch) -> dict[str, Tensor]:
-    """Few samples have an upper face to draw. One is always kept, so that the batch is not empty."""
+    """Few samples have an upper face to draw. One is always kept, or there might be none."""
     given = batch["upper"].flatten(1).amax(1) > 0
     given[0] = True
     return drawing_losses(net, batch["picture"][given], planes(batch["upper"][given]))

@@ -16,7 +16,7 @@ _NEWTON_STEPS = 4
 
 
 def suits_muon(weight: Tensor) -> bool:
-    """Whether it is a hidden layer's matrix. Thin ones gain nothing, and huge ones take too long."""
+    """Whether it is a hidden layer's matrix. Thin ones gain nothing, and huge ones are slow."""
     return weight.ndim > 1 and 16 <= min(weight.shape[:2]) <= 256
 
 

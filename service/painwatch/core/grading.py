@@ -24,7 +24,7 @@ _SENSITIVITY_ODDS = 6.0
 _RISE_ODDS = 3.0
 _FLOOR_ODDS = -2.0
 _MODERATE_FLOOR_ODDS = -5.0
-# What a full movement from rest adds to them. A dropped jaw and a smile speak for a yawn or a laugh.
+# What a full movement from rest adds to them. A dropped jaw or a smile speaks against pain.
 _BROW_ODDS = 7.0
 _EYE_ODDS = 1.5
 _NOSE_ODDS = 4.0
@@ -136,7 +136,7 @@ class Judge(NamedTuple):
         return Grade(level, _probability(shown), evidence, strong, resting, smile, evidence > 0)
 
     def _resting_units(self, face: Features, rest: Rest) -> Array:
-        """A lined face has little room left to move, so its lines do not lessen a strong grimace."""
+        """A lined face has little room to move, so its lines must not lessen a strong grimace."""
         if strength(face) > 0:
             return np.minimum(rest.units, self.baseline.population)
         return rest.units
