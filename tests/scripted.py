@@ -33,8 +33,8 @@ def observation(shown, **fields):
     if shown not in LEVELS:
         return Observation(Status(shown))
     rank = LEVELS.index(shown)
-    probabilities = [0.0001] * len(LEVELS)
-    probabilities[rank] = 0.9997
+    probabilities = [0.00001] * len(LEVELS)
+    probabilities[rank] = 0.99997
     units = np.full(len(ACTION_UNITS), 0.1, np.float32)
     units[UNIT["AU4"]] += 0.3 * rank
     fields = {"vas": _VAS[rank], "embedding": np.full(16, rank, np.float32)} | fields

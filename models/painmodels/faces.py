@@ -15,6 +15,7 @@ from painmodels.detector import find_heads
 _MOST_HEADS = 12
 _SMALLEST_SIDE = 24
 SURE = 0.95
+_CERTAIN = 0.999
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,8 @@ def find_faces(
             continue
         face = yield from read_face(picture, box, size)
         new = face.shows and face.present >= SURE and not any(_within(face.box, b) for b in taken)
+        if face.present < _CERTAIN and any(_at_collar(face.box, head) for head in taken):
+            continue
         if new and (yield from still_a_head(picture, face.box)):
             faces.append(face)
             if not face.hidden:
@@ -80,6 +83,12 @@ def still_a_head(picture: Image, box: Box) -> Job[bool]:
     middle = Box(39.5, 39.5, 50)
     heads = yield from find_heads(crop(picture, box.scaled(1.6), 80), turns=(0,), least=-0.5)
     return any(_within(head, middle) for head in heads)
+
+
+def _at_collar(box: Box, head: Box) -> bool:
+    """Whether `box` is on that head's neck, which with its collar can pass for a profile."""
+    across, down = head.relative(np.array([[box.x, box.y]]))[0]
+    return bool(abs(across) < 0.8 and 0.6 < down < 1.8)
 
 
 def _within(box: Box, head: Box) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from footage import calm, empty_bed, grimace
+from painlab.evaluation import patients
 from painlab.evaluation.statistics import auc
 from painwatch.demo import CLIPS
 from support import jpeg, run, shared
@@ -78,9 +79,21 @@ def test_faces_that_nobody_here_made():
     pain = np.array(["/pain/" in line["source"] for line in found])
     assert {line["status"] for line in found} == {"ok"}
     flagged = np.array([line["level"] != "none" for line in found])
-    # Of the four grimaces, the one that looks like a grin is missed: see docs/models.md.
-    assert flagged[pain].sum() >= 3 and flagged[~pain].sum() <= 2
+    # A still has no baseline, so a few lined faces get a level. The next test plays them as stays.
+    assert flagged[pain].all() and flagged[~pain].mean() <= 0.1
     assert auc(pain, np.array([line["score"] for line in found])) >= 0.98
+
+
+@pytest.mark.slow
+def test_such_faces_are_quiet_at_rest_and_alarm_in_a_grimace_declared_or_not(sessions):
+    planned = patients.scripts(shared("faces"), None, None, None)
+    stays = [(sort, script) for sort, script in planned if "synpain" in script.person]
+    assert len(stays) == 12
+    for sort, script in stays:
+        outcome = patients.play(sessions, script)
+        in_pain = sort != "no_pain"
+        assert not outcome.alarmed_at_rest, script
+        assert (outcome.delay <= 3, outcome.vas >= 3) == (in_pain, in_pain), script
 
 
 def test_it_draws_a_timeline(tmp_path):

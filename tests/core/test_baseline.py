@@ -124,7 +124,7 @@ def test_each_side_of_the_face_has_its_own_rest():
         bed.show(face(-1.5, -6, AU4=0.3), 20)
         bed.show(face(-8, yaw=70), 60)
     assert bed.show(face(0.5, -5, AU4=0.3), 30).level == "none"
-    bed.show(face(2, -4, yaw=70, AU4=0.4, AU7=0.4), 4)
+    bed.show(face(2, -4, yaw=70, AU4=0.4, AU7=0.4), 15)
     assert len(bed.alarms) == 1
 
 
@@ -143,7 +143,7 @@ def test_pain_that_begins_with_a_turn_of_the_head_is_not_learned_as_that_side():
 def test_a_nurses_word_quiets_that_face_and_never_a_stronger_one(vouched, stronger, how):
     bed = Bedside()
     bed.show(SMOOTH, 5)
-    bed.show(vouched, 5)
+    bed.show(vouched, 10)
     bed.acknowledge()
     if how == "declared":
         bed.declare()

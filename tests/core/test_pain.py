@@ -74,7 +74,7 @@ def _alarm_delay(shown, before=None, **options):
 
 
 def test_the_slighter_a_sign_the_longer_it_must_last():
-    delays = [_alarm_delay(face(odds, AU4=0.3, AU7=0.3)) for odds in (12, 2, 0.5, -4)]
+    delays = [_alarm_delay(face(odds, AU4=0.3, AU7=0.3)) for odds in (12, 5, 0.5, -4)]
     assert delays[0] == approx(1.5, abs=0.11)
     assert delays[0] < delays[1] < delays[2] < 20
     assert delays[3] is None
@@ -91,13 +91,13 @@ def test_slight_signs_that_recur_add_up(apart, alarms):
 
 def test_a_grin_that_grows_out_of_a_smile_must_last_longer_and_a_frown_need_not():
     smiling = (face(-8, AU12=0.7), 2)
-    grin = face(3, 0.5, AU7=0.6, AU10=0.5, AU12=0.7)
-    assert _alarm_delay(grin) < 1.1 < 2.5 < _alarm_delay(grin, smiling) < 10
+    grin = face(5, 2, AU4=0.4, AU7=0.6, AU10=0.5, AU12=0.7)
+    assert 2 * _alarm_delay(grin) < _alarm_delay(grin, smiling) < 7
     assert _alarm_delay("moderate", smiling) == approx(_alarm_delay("moderate"))
 
 
 def test_sensitivity_moves_the_line_but_not_the_settings_delays():
-    slight = face(-0.5, AU4=0.25, AU7=0.25)
+    slight = face(1, AU4=0.25, AU7=0.25)
     assert _alarm_delay(slight, sensitivity=0.2) is None
     assert _alarm_delay(slight, sensitivity=1) < _alarm_delay(slight)
     assert _alarm_delay("severe", sensitivity=0) < 2

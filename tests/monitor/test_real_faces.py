@@ -12,7 +12,7 @@ from painmodels.region import Region
 from painwatch.core.actions import DeclareRestingFace
 from painwatch.core.limits import BedOptions
 from painwatch.monitor.offline import OfflineBed
-from support import jpeg
+from support import jpeg, shared
 
 PAIN = (Level.MODERATE, Level.SEVERE)
 
@@ -87,6 +87,13 @@ def test_the_first_frame_is_scored_in_any_condition(sessions, condition):
     change = CONDITIONS[condition]
     assert Bedside(sessions).see(change(grimace())).level in PAIN
     assert Bedside(sessions).see(change(calm())).level is Level.NONE
+
+
+def test_a_neckline_in_a_poor_picture_is_not_a_second_person(sessions):
+    for path in shared("faces").glob("*/synpain_*"):
+        picture = cv2.imread(str(path))
+        for poor in (compressed(picture, 10), noisy(picture, np.random.default_rng(0), 5, 0.2)):
+            assert Bedside(sessions).see(poor).status == "ok", path
 
 
 def test_not_seeing_is_never_no_pain(sessions):

@@ -18,9 +18,9 @@ OTHER_SIDE_ODDS = 1.5
 
 # A strong grimace has these log odds of moderate pain. Deep lines can give a face at rest as much,
 # so they count for more when the eyes are shut or the lip is raised, and for less when neither is.
-_STRONG_ODDS = 1.0
+_STRONG_ODDS = 1.8
 _SHUT_OR_RAISED = 0.55
-_SHUT_OR_RAISED_ODDS = 4.0
+_SHUT_OR_RAISED_ODDS = 3.5
 _SIDE_VIEW_DEGREES = 35
 _READY_SECONDS = 1.0
 _TENSE_SECONDS = 10.0

@@ -22,18 +22,18 @@ _SENSITIVITY_ODDS = 6.0
 # The odds of any pain, and of moderate pain, must stand this far above the patient's rest. However
 # smooth that is, they must also be above these floors.
 _RISE_ODDS = 3.0
-_FLOOR_ODDS = -2.0
-_MODERATE_FLOOR_ODDS = -5.0
+_FLOOR_ODDS = -1.0
+_MODERATE_FLOOR_ODDS = -3.5
 # What a full movement from rest adds to them. A dropped jaw or a smile speaks against pain.
-_BROW_ODDS = 7.0
+_BROW_ODDS = 6.5
 _EYE_ODDS = 1.5
-_NOSE_ODDS = 4.0
+_NOSE_ODDS = 7.0
 _JAW_OR_SMILE_ODDS = -3.0
 _STILL_FACE_ODDS = -2.0
-_MOST_MOVEMENT_ODDS = 5.0
+_MOST_MOVEMENT_ODDS = 8.0
 # The higher levels lean on how far the units have moved, from where those levels usually begin.
-_LEVEL_MOVEMENT_ODDS = 4.0
-_MODERATE_MOVEMENT = 0.9
+_LEVEL_MOVEMENT_ODDS = 6.0
+_MODERATE_MOVEMENT = 0.95
 _SEVERE_MOVEMENT = 1.6
 # A face that a nurse has vouched for reads no higher than this.
 _VOUCHED_ODDS = -3.0
@@ -66,6 +66,7 @@ class _Movement(NamedTuple):
     brows: float
     eyes: float
     nose: float
+    lip: float
     jaw: float
     smile: float
 
@@ -73,17 +74,16 @@ class _Movement(NamedTuple):
     def between(cls, resting: Array, units: Array) -> Self:
         rise = dict(zip(ACTION_UNITS, (units - resting).tolist(), strict=True))
         eyes = max(rise["AU6"], rise["AU7"])
-        nose = max(rise["AU9"], rise["AU10"])
-        return cls(rise["AU4"], eyes, nose, rise["AU26"], rise["AU12"])
+        return cls(rise["AU4"], eyes, rise["AU9"], rise["AU10"], rise["AU26"], rise["AU12"])
 
     @property
     def total(self) -> float:
         """The parts that PSPI sums."""
-        return self.brows + self.eyes + self.nose
+        return self.brows + self.eyes + max(self.nose, self.lip)
 
     @property
     def odds(self) -> float:
-        """What it says for or against pain."""
+        """What it says for or against pain. A raised lip says nothing, as a laugh has it too."""
         towards = _BROW_ODDS * self.brows + _EYE_ODDS * self.eyes + _NOSE_ODDS * self.nose
         away = _JAW_OR_SMILE_ODDS * (max(self.jaw, 0) + max(self.smile, 0))
         return min(_STILL_FACE_ODDS + towards + away, _MOST_MOVEMENT_ODDS)
