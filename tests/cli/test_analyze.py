@@ -96,6 +96,12 @@ def test_such_faces_are_quiet_at_rest_and_alarm_in_a_grimace_declared_or_not(ses
         assert (outcome.delay <= 3, outcome.vas >= 3) == (in_pain, in_pain), script
 
 
+def test_such_grimaces_alarm_within_2_s_of_admission(sessions):
+    paths = sorted(shared("faces").glob("pain/*"))
+    scripts = [patients.Script(path.stem, None, (path,), seconds=2) for path in paths]
+    assert [patients.play(sessions, script).delay <= 2 for script in scripts] == [True] * 4
+
+
 def test_it_draws_a_timeline(tmp_path):
     assert run("analyze", CLIPS / "in-pain.mp4", "--plot", tmp_path / "p.svg").returncode == 0
     assert "in-pain.mp4" in (tmp_path / "p.svg").read_text()

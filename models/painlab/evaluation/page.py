@@ -67,8 +67,8 @@ def _operating_curve(axes: Axes, values: dict[str, float]) -> None:
         for sensitivity, ending in sorted(endings.items())
     }
     axes.plot(*np.array(list(points.values())).T, marker="o")
-    axes.set_xscale("symlog", linthresh=1)
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.12)
+    axes.set_xlim(left=0)
     for sensitivity, point in points.items():
         axes.annotate(str(sensitivity), point, xytext=(4, -12), textcoords="offset points")
 
