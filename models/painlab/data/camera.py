@@ -29,11 +29,14 @@ def compressed(picture: Image, quality: int) -> Image:
     return again
 
 
+def _sharpened(picture: Image, amount: float, sigma: float) -> Image:
+    soft = cv2.GaussianBlur(picture, (0, 0), sigma)
+    return cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+
+
 def in_harsh_light(picture: Image, rng: Generator) -> Image:
     """Deepens every fold and hollow, so that their depth alone does not pass for a grimace."""
-    amount = rng.uniform(0.4, 1.6)
-    soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(1.5, 5))
-    return cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+    return _sharpened(picture, rng.uniform(0.4, 1.6), rng.uniform(1.5, 5))
 
 
 def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
@@ -54,9 +57,7 @@ def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
     elif chance < 0.42:
         picture = cv2.GaussianBlur(picture, (5, 5), rng.uniform(0.4, 1.2), sigmaY=0.6)
     elif chance < 0.7:
-        amount = rng.uniform(0.2, 1.3)
-        soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2.5))
-        picture = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+        picture = _sharpened(picture, rng.uniform(0.2, 1.3), rng.uniform(0.8, 2.5))
 
     if (chance := rng.random()) < 0.12:
         picture = noisy(picture, rng, rng.uniform(0.5, 4), gain=rng.uniform(0.18, 0.5))

@@ -9,10 +9,8 @@ import numpy as np
 from painmodels.arrays import Array
 from painmodels.labels import UNIT
 from painwatch.core.reading import Features
-from painwatch.core.resting import RestingFace
+from painwatch.core.resting import SAME_FACE_ODDS, RestingFace
 
-SAME_FACE_ODDS = 1.5
-"""A face at rest stays this close to its usual log odds of pain."""
 OTHER_SIDE_ODDS = 1.5
 """The same face may read this much higher from a side that has not been learned."""
 
@@ -43,6 +41,11 @@ def strength(face: Features) -> float:
     """Returns the margin in log odds by which a grimace speaks for itself, with no baseline."""
     shown = float(max(face.units[UNIT["AU43"]], face.units[UNIT["AU10"]]))
     return face.odds[1] - _STRONG_ODDS + _SHUT_OR_RAISED_ODDS * (shown - _SHUT_OR_RAISED)
+
+
+def _ceiling_over(odds: list[float]) -> float:
+    """Returns the highest log odds of pain that still teach a rest with these odds."""
+    return max(odds[0], _CALMEST_ODDS) + SAME_FACE_ODDS
 
 
 class Side(StrEnum):
@@ -109,7 +112,7 @@ class Rest(NamedTuple):
         units = self.units + (face.units - self.units) * share
         if seconds < _READY_SECONDS:
             return Rest(odds, units, seconds, self.trusted, self.ceiling)
-        ceiling = min(self.ceiling, max(odds[0], _CALMEST_ODDS) + SAME_FACE_ODDS)
+        ceiling = min(self.ceiling, _ceiling_over(odds))
         return Rest(odds, units, seconds, self.trusted or odds[0] < 0, ceiling, calmer_seconds)
 
     def _is_busier(self, units: Array) -> bool:
@@ -134,7 +137,7 @@ class Baseline(NamedTuple):
 
     def declared(self, face: RestingFace) -> "Baseline":
         """Returns the baseline that starts afresh from a nurse's word for the resting face."""
-        ceiling = max(face.odds[0], _CALMEST_ODDS) + SAME_FACE_ODDS
+        ceiling = _ceiling_over(face.odds)
         rest = Rest(face.odds, np.array(face.units, np.float32), _MEMORY_SECONDS, True, ceiling)
         return Baseline(self.population, {Side.of(face.yaw): rest})
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from painmodels.arrays import Array
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT, Level
-from painwatch.core.baseline import SAME_FACE_ODDS, Baseline, Rest, strength
+from painwatch.core.baseline import Baseline, Rest, strength
 from painwatch.core.reading import Features
-from painwatch.core.resting import RestingFace
+from painwatch.core.resting import SAME_FACE_ODDS, RestingFace
 
 USUAL_SENSITIVITY = 0.5
 # The whole range of the sensitivity setting moves the line by this much.

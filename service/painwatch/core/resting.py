@@ -10,9 +10,10 @@ from painmodels.labels import UNIT
 from painwatch.core.reading import Features
 from painwatch.times import Time
 
+SAME_FACE_ODDS = 1.5
+"""One face stays this close to its usual log odds from frame to frame."""
+
 _PAIN_UNITS = [UNIT[name] for name in ("AU4", "AU6", "AU7", "AU9", "AU10")]
-# One face varies this much from frame to frame.
-_SAME_ODDS = 1.5
 _SAME_UNITS = 0.2
 
 
@@ -45,7 +46,8 @@ class RestingFace(BaseModel):
 
     def covers(self, face: Features) -> bool:
         """Whether `face` is no stronger than this one, in any of its odds or units of pain."""
-        if any(seen > own + _SAME_ODDS for seen, own in zip(face.odds, self.odds, strict=True)):
+        pairs = zip(face.odds, self.odds, strict=True)
+        if any(seen > own + SAME_FACE_ODDS for seen, own in pairs):
             return False
         return all(face.units[unit] <= self.units[unit] + _SAME_UNITS for unit in _PAIN_UNITS)
 
