@@ -27,11 +27,11 @@ class BadImageError(ValueError):
         self.code = code
 
 
-def check_bytes(count: int) -> None:
+def check_bytes(count: int, limit: int = MAX_BYTES) -> None:
     if not count:
         raise BadImageError("bad_image", "the image is empty")
-    if count > MAX_BYTES:
-        raise BadImageError("too_large", f"the image has {count} bytes; the limit is {MAX_BYTES}")
+    if count > limit:
+        raise BadImageError("too_large", f"the image has {count} bytes; the limit is {limit}")
 
 
 def check_pixels(columns: int, rows: int) -> None:
@@ -80,12 +80,12 @@ class Header(NamedTuple):
 
 def read_header(data: bytes, formats: tuple[str, ...] = _FORMATS) -> Header:
     """Refuses an image that is of no known format or too large, without decoding it."""
-    check_bytes(len(data))
     head = io.BytesIO(data[:_MAX_HEADER] if data.startswith((b"\xff\xd8", b"\x89PNG")) else data)
     try:
         image = PIL.Image.open(head, formats=formats)
     except (OSError, ValueError) as error:
-        message = "not a JPEG, PNG or WebP image, or one with a truncated or damaged header"
+        known = f"{', '.join(formats[:-1])} or {formats[-1]}"
+        message = f"not a {known} image, or one with a truncated or damaged header"
         raise BadImageError("bad_image", message) from error
     check_pixels(*image.size)
     is_plain_jpeg = image.format == "JPEG" and image.mode == "RGB" and "exif" not in image.info
@@ -97,7 +97,9 @@ def decode(data: bytes, header: Header | None = None, enough: int = 0) -> Image:
 
     A JPEG decodes faster at a half or a quarter, and does if that leaves its long side `enough`.
     """
-    header = header or read_header(data)
+    if header is None:
+        check_bytes(len(data))
+        header = read_header(data)
     picture = _pixels(data, header, enough)
     if picture is None:
         raise BadImageError("bad_image", f"the {header.format} image is truncated or damaged")

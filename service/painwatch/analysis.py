@@ -1,40 +1,18 @@
 """Scores files with no server, through the server's own steps."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from painmodels.arrays import Image
-from painmodels.images import check_bytes
 from painmodels.labels import Level
 from painmodels.sessions import Sessions
 from painwatch.camera.video import Video
 from painwatch.core.reading import Reading
+from painwatch.files import is_image, read_image
 from painwatch.monitor.offline import OfflineBed
-
-IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".webp"}
-VIDEOS = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"}
-
-
-def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Returns the files to score and those passed over. Each starts with its path as given."""
-    found: list[str] = []
-    others: list[str] = []
-    for given in paths:
-        if not Path(given).is_dir():
-            found.append(given)
-            continue
-        for path in sorted(Path(given).rglob("*")):
-            inside = path.relative_to(given)
-            if not path.is_file() or any(part.startswith(".") for part in inside.parts):
-                continue
-            name = f"{given.removesuffix('/')}/{inside.as_posix()}"
-            if path.suffix.lower() in IMAGES | VIDEOS:
-                found.append(name)
-            else:
-                others.append(name)
-    return found, others
 
 
 @dataclass
@@ -67,20 +45,26 @@ class Summary:
 class Analysis:
     """One image or video. Iterating scores it, and fills in its `summary`."""
 
-    def __init__(self, sessions: Sessions, source: str) -> None:
+    def __init__(self, sessions: Sessions, source: str, aspect: Fraction | None = None) -> None:
+        """`aspect` is a video's true width over its height, if it does not declare that."""
         self._bed = OfflineBed(sessions)
         self.summary = Summary(self._bed.episodes)
-        self._frames: Iterator[tuple[float, bytes | Image]]
+        self._frames: Iterator[tuple[float, Image]]
+        self._seconds = 0.0
         path = Path(source)
-        size = path.stat().st_size
-        if path.suffix.lower() in IMAGES:
-            check_bytes(size)
-            self._frames = iter([(0.0, path.read_bytes())])
-            self.length = 1
+        if is_image(path):
+            self._frames = iter([(0.0, read_image(path))])
         else:
-            video = Video(str(path.resolve()))
+            video = Video(str(path.resolve()), aspect)
             self._frames = iter(video)
-            self.length = video.length
+            self._seconds = video.seconds
+
+    @property
+    def share_done(self) -> float:
+        """How much of the file has been scored, as far as its length is known."""
+        if not self._seconds:
+            return 0.0
+        return min(self._bed.now.monotonic / self._seconds, 1.0)
 
     def __iter__(self) -> Iterator[Reading]:
         for seconds, frame in self._frames:

@@ -15,7 +15,7 @@ from painlab.datasets.records import (
     Recording,
     files_in,
 )
-from painwatch.analysis import IMAGES, VIDEOS
+from painwatch.files import IMAGES, VIDEOS
 
 LAYOUT = "videos or images, and labels.csv with the columns file, subject, and level or vas"
 
@@ -51,10 +51,8 @@ def read(folder: Path) -> Dataset:
     graded = all(tables.plain(row.get("level", "")) != "pain" for _, row in rows)
     data = Dataset("own", folder, PAIN_LEVELS if graded else ANY_PAIN)
 
-    media, by_name = (
-        files_in(folder, IMAGES | VIDEOS | {".tif", ".tiff", ".bmp"}),
-        defaultdict(list),
-    )
+    media = files_in(folder, IMAGES | VIDEOS)
+    by_name = defaultdict(list)
     for path in media:
         for name in {path.relative_to(folder).as_posix(), path.name, path.stem}:
             by_name[_key(name)].append(path)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from painmodels.arrays import Image
-from painmodels.images import BadImageError, check_bytes, decode, read_header
+from painmodels.images import BadImageError
 from painmodels.labels import LEVELS
-from painwatch.analysis import VIDEOS
 from painwatch.camera.video import Video
+from painwatch.files import VIDEOS, read_image
 
 PAIN_LEVELS = tuple(str(level) for level in LEVELS)
 ANY_PAIN = ("none", "pain")
@@ -60,9 +60,7 @@ class Recording:
             yield number / _FRAMES_A_SECOND, picture
 
     def _read(self, file: Path) -> Image:
-        check_bytes(file.stat().st_size)
-        data = file.read_bytes()
-        picture = decode(data, read_header(data, ("JPEG", "PNG", "WEBP", "TIFF", "BMP")))
+        picture = read_image(file)
         if not picture.any():
             raise BadImageError("bad_image", "the image is all black")
         if self.half is None:

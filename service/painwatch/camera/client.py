@@ -115,7 +115,7 @@ class Camera:
 
 
 def _jpeg(shot: Shot) -> bytes:
-    picture = shrunk(shot.picture, _MAX_SIDE_PIXELS)
+    picture = shrunk(shot.picture(), _MAX_SIDE_PIXELS)
     _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
     return encoded.tobytes()
 

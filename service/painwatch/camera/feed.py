@@ -1,19 +1,24 @@
 """Keeps only a source's newest frame, so that stale frames never queue up."""
 
 import logging
+import math
 import threading
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from fractions import Fraction
 
 from painmodels.arrays import Image
-from painmodels.images import BadImageError
-from painwatch.camera.video import Video, VideoError, is_live
+from painwatch.camera.source import is_live, is_webcam
+from painwatch.camera.video import Video, VideoError, VideoFrame
+from painwatch.camera.webcam import webcam_frames
 from painwatch.times import now
 
 log = logging.getLogger(__name__)
 
 DEFAULT_FPS = 30.0
+_EARLY_SHARE = 0.6
 _REOPEN_SECONDS = 1
 _CLOSE_TIMEOUT_SECONDS = 2
 
@@ -24,7 +29,7 @@ class Shot:
 
     number: int
     time: datetime
-    picture: Image
+    picture: Callable[[], Image]
 
 
 class Feed:
@@ -34,17 +39,23 @@ class Feed:
     """
 
     def __init__(
-        self, source: str, bed: str, loop: bool = False, rate: float = DEFAULT_FPS
+        self,
+        source: str,
+        bed: str,
+        loop: bool = False,
+        rate: float = DEFAULT_FPS,
+        aspect: Fraction | None = None,
     ) -> None:
         self.bed = bed
         self._source = source
         self._loop = loop
         self._fps = rate
+        self._aspect = aspect
         self._live = is_live(source)
         self._opened: Video | None = None
         if not self._live:
             # A file is opened now, so that a bad one is reported before anything is streamed.
-            self._opened = Video(source)
+            self._opened = Video(source, aspect)
         self._changed = threading.Condition()
         self._newest: Shot | None = None
         self._next_number = 0
@@ -80,46 +91,60 @@ class Feed:
 
     def _read(self) -> None:
         try:
-            while not self._stop.is_set():
-                self._play_or_wait()
-                if not self._live and not self._loop:
-                    break
-        except (VideoError, BadImageError) as failure:
+            if self._live:
+                self._follow_camera()
+            else:
+                self._play_file()
+        except Exception as failure:
             self._failure = failure
         finally:
             self.close()
 
-    def _play_or_wait(self) -> None:
-        """Plays the source to its end. If a live one fails, waits until it may be reopened."""
-        video = self._opened
-        self._opened = None
-        try:
-            self._play(video or Video(self._source))
-        except VideoError as failure:
-            if not self._live:
-                raise
-            self._log_once(str(failure))
+    def _follow_camera(self) -> None:
+        """Publishes frames as they arrive, and opens the camera again whenever it fails."""
+        while not self._stop.is_set():
+            try:
+                for frame in self._thinned(self._camera_frames()):
+                    self._logged_failure = ""
+                    self._publish(frame, now())
+            except VideoError as failure:
+                self._log_once(str(failure))
             self._stop.wait(_REOPEN_SECONDS)
+
+    def _camera_frames(self) -> Iterator[VideoFrame]:
+        if is_webcam(self._source):
+            return webcam_frames(self._source, self._aspect)
+        return Video(self._source, self._aspect).frames()
+
+    def _play_file(self) -> None:
+        assert self._opened
+        self._play(self._opened)
+        while self._loop and not self._stop.is_set():
+            self._play(Video(self._source, self._aspect))
 
     def _play(self, video: Video) -> None:
         start_monotonic = time.monotonic()
         start_time = now()
-        for seconds, picture in video.frames(self._fps):
-            self._logged_failure = ""
-            if self._live:
-                taken = now()
-            else:
-                self._stop.wait(start_monotonic + seconds - time.monotonic())
-                taken = start_time + timedelta(seconds=seconds)
-            if self._stop.is_set():
-                return
-            self._publish(picture, taken)
+        for frame in self._thinned(video.frames()):
+            self._stop.wait(start_monotonic + frame.seconds - time.monotonic())
+            self._publish(frame, start_time + timedelta(seconds=frame.seconds))
         # The last frame lasts as long as any other, before a loop starts again.
         self._stop.wait(video.frame_seconds)
 
-    def _publish(self, picture: Image, taken: datetime) -> None:
+    def _thinned(self, frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
+        """Drops the frames above the feed's rate. One that only comes a little early is kept."""
+        interval = 1 / self._fps
+        due_seconds = -math.inf
+        for frame in frames:
+            if self._stop.is_set():
+                return
+            if frame.seconds >= due_seconds - _EARLY_SHARE * interval:
+                due_seconds = max(due_seconds, frame.seconds) + interval
+                yield frame
+
+    def _publish(self, frame: VideoFrame, taken: datetime) -> None:
         with self._changed:
-            self._newest = Shot(self._next_number, taken, picture)
+            self._newest = Shot(self._next_number, taken, frame.picture)
             self._next_number += 1
             self._changed.notify()
 

@@ -1,22 +1,30 @@
 """Runs many cameras in one process, from a file that keeps their passwords off the command line."""
 
 import logging
+import re
 import threading
 import time
 import tomllib
 from collections import Counter
+from fractions import Fraction
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from painmodels.images import BadImageError
 from painwatch.camera.client import Camera, RefusedError, stream_url
 from painwatch.camera.feed import DEFAULT_FPS, Feed
-from painwatch.camera.video import VideoError, is_live
+from painwatch.camera.source import is_live, parse_aspect
+from painwatch.camera.video import VideoError
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 5
+_BACKSLASH_CURE = (
+    "between double quotes a backslash begins an escape, "
+    r"so put a Windows path between single quotes, as in source = 'C:\videos\bed.mp4'"
+)
+_BAD_ESCAPE = re.compile("Invalid hex value|Unescaped '\\\\'|not a Unicode scalar value")
 
 
 class ConfigError(Exception):
@@ -33,6 +41,20 @@ class _Entry(BaseModel):
     token: SecretStr | None = None
     fps: float = Field(DEFAULT_FPS, gt=0, le=120)
     loop: bool = False
+    aspect: Fraction | None = None
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _has_no_escapes(cls, source: object) -> object:
+        r"""TOML reads the `\t` of `"C:\temp"` as a tab, without complaint."""
+        if re.search(r"[\b\t\n\f\r\x1b]", str(source)):
+            raise ValueError(_BACKSLASH_CURE)
+        return source
+
+    @field_validator("aspect", mode="before")
+    @classmethod
+    def _read_aspect(cls, aspect: object) -> Fraction:
+        return parse_aspect(str(aspect))
 
 
 class Fleet(BaseModel):
@@ -65,10 +87,12 @@ class Fleet(BaseModel):
         except UnicodeDecodeError:
             raise ConfigError(f"{path} is not UTF-8 text") from None
         except tomllib.TOMLDecodeError as error:
-            raise ConfigError(f"{path} is not TOML: {error}") from None
+            cure = f": {_BACKSLASH_CURE}" if _BAD_ESCAPE.search(str(error)) else ""
+            raise ConfigError(f"{path} is not TOML: {error}{cure}") from None
         except ValidationError as error:
             first = error.errors()[0]
-            raise ConfigError(f"{path}: {_place(first['loc'])}: {first['msg']}") from None
+            why = first["msg"].removeprefix("Value error, ")
+            raise ConfigError(f"{path}: {_place(first['loc'])}: {why}") from None
 
     def run(self, url: str, token: str | None) -> None:
         """Streams until every source has ended. `url` and `token` apply where the file has none.
@@ -112,7 +136,7 @@ def _keep_streaming(entry: _Entry, url: str, token: str) -> None:
     logged_failure = ""
     while True:
         try:
-            feed = Feed(entry.source, entry.bed, entry.loop, entry.fps)
+            feed = Feed(entry.source, entry.bed, entry.loop, entry.fps, entry.aspect)
             Camera(feed, url, token, lambda _: None).run()
             return
         except (RefusedError, VideoError, BadImageError) as error:

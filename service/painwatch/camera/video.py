@@ -1,125 +1,205 @@
-"""Reads frames from a file, a webcam or an RTSP URL."""
+"""Reads frames from a video file or a stream's URL, upright and in their true proportions."""
 
-import math
-import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
 from painmodels.arrays import Image
 from painmodels.images import check_pixels
+from painwatch.camera.source import is_url, with_escaped_login
 
-_TIMEOUT_MILLISECONDS = 5000
-_ASSUMED_FPS = 30
-
-# FFmpeg's and OpenCV's own messages would print a camera's URL, password included.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-# UDP loses parts of pictures on a busy network.
-os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+_TIMEOUT_SECONDS = 5.0
+_ASSUMED_FPS = 25
+_TOLERATED_MISSING_SECONDS = 0.5
+_STREAM_OPTIONS = {
+    # UDP loses parts of pictures on a busy network.
+    "rtsp_transport": "tcp",
+    # In microseconds. By default FFmpeg holds the first seconds back, to estimate a frame rate.
+    "analyzeduration": "1",
+    "fpsprobesize": "0",
+}
 
 
 class VideoError(Exception):
     """A source cannot be read. The text leaves the source out, as a URL may hold a password."""
 
 
-def is_live(source: str) -> bool:
-    """Whether a source is a webcam's number, a URL or a device, and not a file."""
-    return source.isdigit() or "://" in source or Path(source).is_char_device()
+class VideoFrame(NamedTuple):
+    """A decoded frame. Making a picture of it costs time, so that waits until one is wanted."""
+
+    seconds: float
+    """From the start of a file, or on the monotonic clock for a live source."""
+    picture: Callable[[], Image]
 
 
 class Video:
-    """An opened source, whose frames can be read once."""
+    """An opened file or stream, whose frames can be read once.
 
-    def __init__(self, source: str) -> None:
-        self._live = is_live(source)
+    `aspect` is the picture's true width over its height, and overrides what the video declares.
+    """
+
+    def __init__(self, source: str, aspect: Fraction | None = None) -> None:
+        self._live = is_url(source)
+        self._aspect = aspect
+        self._container = _open(source)
+        stream = self._container.streams.best("video")
+        # FFmpeg would draw a text file as the film of a terminal.
+        if not isinstance(stream, av.VideoStream) or self._container.format.name == "tty":
+            self._container.close()
+            raise VideoError("it holds no video")
+        self._stream = stream
+        self._declared_by_codec = stream.codec_context.sample_aspect_ratio
         if self._live:
-            self._capture = _open_live(source)
-        else:
-            self._capture = _open_file(source)
-        width = int(self._capture.get(cv2.CAP_PROP_FRAME_WIDTH))
-        height = int(self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-        check_pixels(width, height)
+            stream.thread_count = 1  # Each further thread holds a frame back.
+        self._reformatter = VideoReformatter()
+        self._damaged_frames = 0
+        self._ends_in_a_packet = False
+        self._end_seconds = 0.0
 
-        self.length = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
-        """The number of frames that the file claims; 0 when it does not say."""
-        fps = self._capture.get(cv2.CAP_PROP_FPS)
-        if not 0 < fps < math.inf:
-            fps = _ASSUMED_FPS
-        self.frame_seconds = 1 / fps
-        """The time from one frame to the next."""
+        self.frame_seconds = float(1 / (stream.guessed_rate or _ASSUMED_FPS))
+        """For how long the latest frame is shown."""
+        self.seconds = (self._container.duration or 0) / av.time_base
+        """The length that a file declares; 0 if it does not say."""
 
     def __iter__(self) -> Iterator[tuple[float, Image]]:
-        return self.frames(math.inf)
+        for frame in self.frames():
+            yield frame.seconds, frame.picture()
 
-    def frames(self, rate: float) -> Iterator[tuple[float, Image]]:
-        """Yields up to `rate` frames a second, each with its seconds from the start.
-
-        After the last, it raises VideoError if the source was empty or cut short.
-        """
-        seconds = -self.frame_seconds
-        due_seconds = 0.0
+    def frames(self) -> Iterator[VideoFrame]:
+        """Yields each frame. After the last, raises VideoError if any of the video was lost."""
+        seconds = None
+        previous_time = None
         try:
-            while self._capture.grab():
-                seconds = self._position_after(seconds)
-                if seconds + self.frame_seconds / 2 < due_seconds:
-                    continue
-                decoded, picture = self._capture.retrieve()
-                if decoded:
-                    due_seconds = max(due_seconds + 1 / rate, seconds)
-                    yield seconds, picture
+            for frame in self._decoded():
+                if self._live:
+                    # Many cameras state no times, or wrong ones.
+                    seconds = time.monotonic()
+                elif seconds is None:
+                    seconds = 0.0
+                else:
+                    seconds += self._interval(previous_time, frame.time)
+                previous_time = frame.time
+                if frame.duration and frame.time_base:
+                    self.frame_seconds = float(frame.duration * frame.time_base)
+                yield VideoFrame(seconds, partial(self._picture, frame, *self._true_size(frame)))
+        except av.FFmpegError as error:
+            raise VideoError(f"it broke off: {error.strerror}") from None
         finally:
-            self._capture.release()
-        self._check_complete(seconds)
-
-    def _position_after(self, previous_seconds: float) -> float:
-        """Returns the grabbed frame's seconds. They advance even if the source's own do not."""
-        stated_seconds = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if stated_seconds > previous_seconds:
-            return stated_seconds
-        return previous_seconds + self.frame_seconds
-
-    def _check_complete(self, last_seconds: float) -> None:
-        if last_seconds < 0:
+            self._container.close()
+        if seconds is None:
             raise VideoError("it holds no frame that can be decoded")
-        if self._live:
+        if not self._live:
+            self._check_whole()
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        """Yields the frames that are whole. A decoder patches the others up from earlier ones."""
+        has_begun = False
+        for packet in self._container.demux():
+            if packet.size:
+                self._note_end(packet)
+            if packet.stream is not self._stream:
+                continue
+            try:
+                frames = self._stream.decode(packet)
+            except av.FFmpegError:
+                # A recording of a stream begins with frames whose key frame it lacks.
+                self._damaged_frames += has_begun
+                continue
+            for frame in frames:
+                if frame.is_corrupt:
+                    self._damaged_frames += has_begun
+                else:
+                    has_begun = True
+                    yield frame
+
+    def _note_end(self, packet: "av.Packet[av.stream.Stream]") -> None:
+        """Sound counts too, as a file's declared length is that of its longest track."""
+        self._ends_in_a_packet = packet.is_corrupt
+        if packet.pts is not None:
+            end = (packet.pts + (packet.duration or 0)) * packet.time_base
+            self._end_seconds = max(self._end_seconds, float(end))
+
+    def _interval(self, earlier: float | None, later: float | None) -> float:
+        """Returns the seconds between two frames. Time goes on where a recording's starts over."""
+        if earlier is None or later is None or later <= earlier:
+            return self.frame_seconds
+        return later - earlier
+
+    def _true_size(self, frame: av.VideoFrame) -> tuple[int, int]:
+        """Returns the frame's width and height in square pixels, with neither made smaller."""
+        stretch = self._pixel_aspect(frame)
+        width = round(frame.width * max(stretch, 1))
+        height = round(frame.height / min(stretch, 1))
+        check_pixels(width, height)
+        return width, height
+
+    def _pixel_aspect(self, frame: av.VideoFrame) -> Fraction:
+        if self._aspect:
+            is_sideways = _quarter_turns(frame) % 2 == 1
+            aspect = 1 / self._aspect if is_sideways else self._aspect
+            return aspect * frame.height / frame.width
+        declared_now = self._stream.codec_context.sample_aspect_ratio
+        if declared_now != self._declared_by_codec:
+            return declared_now or Fraction(1)
+        # The container's word, which overrides the codec's, is only about the first frames.
+        return self._stream.sample_aspect_ratio or Fraction(1)
+
+    def _picture(self, frame: av.VideoFrame, width: int, height: int) -> Image:
+        converted = self._reformatter.reformat(frame, width, height, "bgr24", threads=1)
+        return np.ascontiguousarray(np.rot90(converted.to_ndarray(), _quarter_turns(frame)))
+
+    def _check_whole(self) -> None:
+        missing_seconds = self.seconds - self._end_seconds
+        has_times = self._end_seconds > 0
+        if has_times and missing_seconds > _TOLERATED_MISSING_SECONDS + self.frame_seconds:
+            lost = f"its last {missing_seconds:.1f} s cannot be read"
+        elif self._damaged_frames:
+            lost = f"{self._damaged_frames} of its frames cannot be read"
+        elif self._ends_in_a_packet:
+            lost = "it ends in the middle of a frame"
+        else:
             return
-        missing_seconds = self.length * self.frame_seconds - last_seconds
-        # A frame count is often an estimate from the duration, which a sound track can stretch.
-        tolerated_seconds = max(1, last_seconds / 10)
-        if missing_seconds > tolerated_seconds:
-            raise VideoError(
-                f"it is truncated or damaged: its last {missing_seconds:.0f} s cannot be read"
-            )
+        raise VideoError(f"it is truncated or damaged: {lost}")
 
 
-def _open_file(source: str) -> cv2.VideoCapture:
+def _quarter_turns(frame: av.VideoFrame) -> int:
+    """Returns how often a frame must be turned counterclockwise to be upright."""
+    return round(frame.rotation / 90)
+
+
+def _open(source: str) -> InputContainer:
+    """FFmpeg's errors are not passed on whole, because they quote the URL."""
+    if is_url(source):
+        return _open_stream(source)
     path = Path(source)
     if not path.is_file():
         raise VideoError("there is no such file")
-    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-    if not capture.isOpened():
-        raise VideoError("it is not a readable video")
-    return capture
+    try:
+        return av.open(str(path.resolve()), metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise VideoError(f"it is not a video, or is truncated or damaged: {error.strerror}") from None
 
 
-def _open_live(source: str) -> cv2.VideoCapture:
-    if "://" in source:
-        options = [
-            # Each further decoding thread holds a frame back.
-            cv2.CAP_PROP_N_THREADS,
-            1,
-            cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
-            _TIMEOUT_MILLISECONDS,
-            cv2.CAP_PROP_READ_TIMEOUT_MSEC,
-            _TIMEOUT_MILLISECONDS,
-        ]
-        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, options)
-    elif source.isdigit():
-        capture = cv2.VideoCapture(int(source))
-    else:
-        capture = cv2.VideoCapture(source)
-    if not capture.isOpened():
-        raise VideoError("it does not answer, or refuses the login")
-    return capture
+def _open_stream(url: str) -> InputContainer:
+    try:
+        return av.open(
+            with_escaped_login(url),
+            container_options=_STREAM_OPTIONS,
+            timeout=_TIMEOUT_SECONDS,
+            metadata_errors="replace",
+        )
+    except av.error.HTTPUnauthorizedError:
+        cure = "check the name and the password, and write % in them as %25 and / as %2F"
+        raise VideoError(f"it refuses the login: {cure}") from None
+    except av.error.ExitError:
+        raise VideoError("it does not answer") from None
+    except av.FFmpegError as error:
+        raise VideoError(f"it does not open: {error.strerror}") from None

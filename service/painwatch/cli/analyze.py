@@ -8,6 +8,7 @@ import typer
 from rich.progress import Progress
 from rich.table import Column, Table
 
+from painwatch.cli.camera import Aspect
 from painwatch.cli.console import err, fail, out, reporting
 
 if TYPE_CHECKING:
@@ -23,13 +24,15 @@ def analyze(
     plot: Annotated[
         Path | None, typer.Option(help="Draw each file's timeline into this PNG, SVG or PDF.")
     ] = None,
+    aspect: Aspect = None,
 ) -> None:
     """Score images and videos with no server. Exits with 1 if any could not be read."""
     from painmodels.bundle import Bundle
     from painmodels.images import BadImageError
     from painmodels.sessions import Sessions
-    from painwatch.analysis import Analysis, sources
+    from painwatch.analysis import Analysis
     from painwatch.camera.video import VideoError
+    from painwatch.files import sources
     from painwatch.plot import Trace
     from painwatch.settings import Settings
 
@@ -53,16 +56,15 @@ def analyze(
         bar = progress.add_task("Scoring", total=len(files))
         for files_done, source in enumerate(files):
             try:
-                analysis = Analysis(sessions, source)
+                analysis = Analysis(sessions, source, aspect)
                 if plot:
                     traces.append(Trace(source, analysis.summary.alarms))
-                for frames_done, reading in enumerate(analysis, 1):
+                for reading in analysis:
                     if plot:
                         traces[-1].add(reading)
                     if as_json:
                         print(json.dumps({**reading.answer(), "source": source}))
-                    share_done = frames_done / max(analysis.length, frames_done)
-                    progress.update(bar, completed=files_done + share_done)
+                    progress.update(bar, completed=files_done + analysis.share_done)
                 table.add_row(source, *_cells(analysis.summary))
             except BrokenPipeError:
                 # Whoever read the output has gone, which is no fault of this file.

@@ -2,20 +2,37 @@
 
 from collections import Counter
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from painwatch.camera.source import is_live, parse_aspect
 from painwatch.cli.console import err, fail, out, reporting, start_logging
 
 if TYPE_CHECKING:
     from painwatch.settings import Settings
 
 
+def _aspect(text: str) -> Fraction:
+    try:
+        return parse_aspect(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+Aspect = Annotated[
+    Fraction | None,
+    typer.Option(
+        parser=_aspect, metavar="W:H", help="The picture's true shape, if a video looks squeezed."
+    ),
+]
+
+
 def camera(
     source: Annotated[
-        str | None, typer.Argument(help="A video file, a webcam's number or an RTSP URL.")
+        str | None, typer.Argument(help="A video file, a webcam's number or an RTSP or HTTP URL.")
     ] = None,
     bed: Annotated[
         str | None, typer.Option(help="The bed, which must exist on the server.")
@@ -29,13 +46,14 @@ def camera(
     ] = None,
     loop: Annotated[bool, typer.Option("--loop", help="Play a file again and again.")] = False,
     fps: Annotated[float, typer.Option(min=1, max=120, help="Frames a second, at most.")] = 30,
+    aspect: Aspect = None,
 ) -> None:
     """Stream video to a server. A file plays in real time; a lost connection is made again."""
     from painmodels.images import BadImageError
     from painwatch.camera.client import Camera, RefusedError, stream_url
     from painwatch.camera.feed import Feed
     from painwatch.camera.fleet import ConfigError, Fleet
-    from painwatch.camera.video import VideoError, is_live
+    from painwatch.camera.video import VideoError
     from painwatch.settings import Settings
 
     one_camera = source and bed and not config
@@ -55,7 +73,7 @@ def camera(
         if not token:
             fail("Set PAINWATCH_TOKEN to a camera's token; `painwatch token create` makes one.")
         try:
-            feed = Feed(source, bed, loop, fps)
+            feed = Feed(source, bed, loop, fps, aspect)
             Camera(feed, stream_url(url, bed), token.strip(), answers.add).run()
         except VideoError as error:
             # A live source is not named, since its URL may hold a password.
