@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import bandwidth
 import cluster
 import disk
 import inputs
@@ -16,9 +17,8 @@ _USUAL = (
     throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
     inputs.commands,
 )  # fmt: skip
-_PARTS = {
-    part.__name__: part for part in (*_USUAL, inputs.hour, lasting.soak, cluster.cluster, disk.disk)
-}
+_LONG = (bandwidth.bandwidth, inputs.hour, lasting.soak, cluster.cluster, disk.disk)
+_PARTS = {part.__name__: part for part in (*_USUAL, *_LONG)}
 
 
 def main(
@@ -26,7 +26,7 @@ def main(
     seconds: float = 20,
     device: str = "auto",
 ) -> None:
-    """Without PARTS, all but hour, soak, cluster and disk."""
+    """Without PARTS, all but bandwidth, hour, soak, cluster and disk."""
     if unknown := set(parts or ()) - set(_PARTS):
         raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
     os.environ["PAINWATCH_DEVICE"] = device

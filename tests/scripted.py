@@ -12,7 +12,7 @@ from painmodels.images import decode
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
 from painmodels.observation import Observation, Status
 
-_SCRIPT = (*LEVELS, *(status for status in Status if status is not Status.OK))
+_SCRIPT = (*LEVELS, *(status for status in Status if status is not Status.OK), "stranger")
 _VAS = (0.3, 2.0, 4.5, 7.0)
 _SIDE = 128
 _TEXTURE = np.random.default_rng(0).integers(8, size=(_SIDE, _SIDE, 3), dtype=np.uint8)
@@ -30,6 +30,8 @@ def observation(shown, **fields):
     """A face at the level `shown`, the status `shown`, or else the observation `shown`."""
     if isinstance(shown, Observation):
         return shown._replace(**fields)
+    if shown == "stranger":
+        return Observation(Status.UNCLEAR, sees_stranger=True)
     if shown not in LEVELS:
         return Observation(Status(shown))
     rank = LEVELS.index(shown)
@@ -57,6 +59,10 @@ def grimace():
     return picture("severe")
 
 
+def stranger():
+    return picture("stranger")
+
+
 def empty_bed():
     return picture("no_face")
 
@@ -66,11 +72,22 @@ class ScriptedPerception:
 
     decode_seconds = 0.0
 
-    def __init__(self, manifest, region):
+    def __init__(self, manifest, region, may_choose):
+        self.may_choose = may_choose
         self.aim(region)
 
     def aim(self, region):
         self.region = region
+        self.is_confirmed = False
+
+    def confirm_patient(self):
+        self.is_confirmed = True
+
+    def patient(self):
+        return None
+
+    def marks(self):
+        return []
 
     def restart_vas(self):
         """A scripted VAS has no window."""
@@ -79,6 +96,10 @@ class ScriptedPerception:
         decoded = decode(frame)
         yield Ask(Network.RELATION, np.zeros((1, 3, 16), np.float32))
         shown = _SCRIPT[int(decoded.mean()) // 25 % len(_SCRIPT)]
+        if shown == "stranger" and self.is_confirmed:
+            shown = "none"
+        elif shown in LEVELS and not (self.may_choose or self.is_confirmed):
+            shown = "stranger"
         return observation(shown, picture=decoded, box=Box(_SIDE / 2, _SIDE / 2, _SIDE / 2))
 
 

@@ -34,7 +34,7 @@ class GivenPerception:
 
     decode_seconds = 0.0
 
-    def __init__(self, manifest, region):
+    def __init__(self, manifest, region, may_choose):
         pass
 
     def restart_vas(self):

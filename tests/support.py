@@ -64,6 +64,10 @@ def tool(name):
     return shutil.which(name) or missing(name)
 
 
+def ffmpeg(*arguments, frames=None):
+    subprocess.run([tool("ffmpeg"), "-v", "error", *map(str, arguments)], input=frames, check=True)
+
+
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 

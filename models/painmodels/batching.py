@@ -9,19 +9,19 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from painmodels.arrays import Array
-from painmodels.bundle import Network
+from painmodels.bundle import EVERY_NETWORK, AnyNetwork
 
 T = TypeVar("T")
-_ORDER = {network: place for place, network in enumerate(Network)}
+_ORDER = {network: place for place, network in enumerate(EVERY_NETWORK)}
 
 
 class Ask(NamedTuple):
-    network: Network
+    network: AnyNetwork
     rows: Array
 
 
 Job = Generator[Ask, Sequence[Array], T]
-Run = Callable[[Network, Array], Sequence[Array]]
+Run = Callable[[AnyNetwork, Array], Sequence[Array]]
 
 
 def run_together(run: Run, jobs: Sequence[Job[T]]) -> list[T | Exception]:

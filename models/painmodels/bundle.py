@@ -20,7 +20,7 @@ Processor = Literal["cpu", "cuda"]
 
 
 class Network(StrEnum):
-    """In the order that a frame meets them."""
+    """The networks of a bundle."""
 
     DETECTOR = "detector"
     FACE = "face"
@@ -31,6 +31,28 @@ class Network(StrEnum):
     @property
     def file(self) -> str:
         return f"{self}.onnx"
+
+
+class Builtin(StrEnum):
+    """The networks that belong to no bundle, as they have no part in a score."""
+
+    LOOK = "look"
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name(f"{self}.onnx")
+
+
+AnyNetwork = Network | Builtin
+EVERY_NETWORK: tuple[AnyNetwork, ...] = (
+    Network.DETECTOR,
+    Network.FACE,
+    Builtin.LOOK,
+    Network.SAFEPA,
+    Network.SEGMENT,
+    Network.RELATION,
+)
+"""In the order that a frame meets them."""
 
 
 class BundleError(Exception):

@@ -41,6 +41,10 @@ class Box:
     def scaled(self, factor: float) -> "Box":
         return Box(self.x, self.y, self.side * factor, self.angle)
 
+    def zoomed(self, factor: float) -> "Box":
+        """The same box in a picture that is `factor` times as large."""
+        return Box(self.x * factor, self.y * factor, self.side * factor, self.angle)
+
     def distance(self, other: "Box") -> float:
         """How far apart two heads are, in head sizes."""
         return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.side + other.side)

@@ -70,6 +70,8 @@ class Header(NamedTuple):
     longest_side: int
     is_plain_jpeg: bool
     """Whether it is as cameras send them: in colour, and with no EXIF that could turn it."""
+    quantisation: object
+    """A JPEG's tables, which say how much it was compressed."""
     prefix: bytes
     """Those first bytes. A camera's JPEGs usually all begin with the same."""
 
@@ -89,7 +91,9 @@ def read_header(data: bytes, formats: tuple[str, ...] = _FORMATS) -> Header:
         raise BadImageError("bad_image", message) from error
     check_pixels(*image.size)
     is_plain_jpeg = image.format == "JPEG" and image.mode == "RGB" and "exif" not in image.info
-    return Header(str(image.format), max(image.size), is_plain_jpeg, data[: head.tell()])
+    quantisation = getattr(image, "quantization", None)
+    prefix = data[: head.tell()]
+    return Header(str(image.format), max(image.size), is_plain_jpeg, quantisation, prefix)
 
 
 def decode(data: bytes, header: Header | None = None, enough: int = 0) -> Image:

@@ -25,7 +25,7 @@ class Status(StrEnum):
 
 
 class Observation(NamedTuple):
-    """Everything but the status is empty unless the status is `ok`."""
+    """Everything but the status and `sees_stranger` is empty unless the status is `ok`."""
 
     status: Status
     probabilities: Sequence[float] | None = None
@@ -45,6 +45,12 @@ class Observation(NamedTuple):
     """68 points. They and the box are in the pixels of `picture`."""
     head: Image | None = None
     """The upright crop that the networks saw."""
+    person: int = 0
+    """Grows when the face that was scored so far turns out to be a picture, or somebody else's."""
+    is_a_guess: bool = False
+    """Whether the face only probably is the patient's, so that nothing is learned from it."""
+    sees_stranger: bool = False
+    """Whether a face is in view that may be the patient's, and only a nurse can say."""
 
     def portrait(self) -> bytes | None:
         """Returns the head as a JPEG, which is the only part of a picture that is ever stored."""

@@ -1,4 +1,4 @@
-"""Judges a picture without finding a face: whether it is dark, frozen or changed."""
+"""Judges a picture without finding a face: whether it is dark, or has changed."""
 
 import math
 from dataclasses import dataclass
@@ -7,15 +7,14 @@ import cv2
 import numpy as np
 
 from painmodels.arrays import Image
-
-FROZEN_AFTER = 8.0
-"""Seconds of identical pictures after which a camera is frozen, as a live one always has noise."""
+from painmodels.crop import Box
 
 _SAMPLE_SIZE_PIXELS = (128, 96)
 _THUMBNAIL_SIZE_PIXELS = (32, 24)
 _BLACK_GREY_LEVEL = 12
 _DIM_GREY_LEVEL = 20
 _ASPECT_RATIO_TOLERANCE = 0.01
+_AROUND_HEADS = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,24 +23,24 @@ class Scene:
 
     shape: tuple[int, ...]
     """That of the whole picture."""
-    sample: bytes
-    """A grid of single pixels. They keep the sensor's noise, so only a frozen picture repeats."""
+    coding: object
+    """Equal for two pictures that were compressed with the same settings."""
+    sample: Image
+    """A grid of single grey pixels, which keep the sensor's noise."""
     thumbnail: Image
-    """Grey and averaged, which removes that noise."""
-    since: float
-    """When the picture last changed at all, in the bed's seconds."""
+    """Averaged, which removes that noise."""
 
     @classmethod
-    def of(cls, picture: Image, at: float, before: "Scene | None") -> "Scene":
-        """Summarises the picture taken at `at` seconds. `before` is the previous one's scene."""
+    def of(cls, picture: Image, coding: object = None) -> "Scene":
+        """Summarises a picture."""
         pixels = cv2.resize(picture, _SAMPLE_SIZE_PIXELS, interpolation=cv2.INTER_NEAREST)
-        sample = pixels.tobytes()
-        grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-        thumbnail = cv2.resize(grey, _THUMBNAIL_SIZE_PIXELS, interpolation=cv2.INTER_AREA)
-        since = at
-        if before and before.sample == sample:
-            since = before.since
-        return cls(picture.shape, sample, thumbnail, since)
+        sample = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        thumbnail = cv2.resize(sample, _THUMBNAIL_SIZE_PIXELS, interpolation=cv2.INTER_AREA)
+        return cls(picture.shape, coding, sample, thumbnail)
+
+    def is_coded_like(self, other: "Scene") -> bool:
+        """Whether one picture would have come out the same in both."""
+        return self.shape == other.shape and self.coding == other.coding
 
     @property
     def black(self) -> bool:
@@ -63,7 +62,9 @@ class Scene:
         """The whole picture's width over its height."""
         return self.shape[1] / self.shape[0]
 
-    def changed_share(self, other: "Scene", grey_levels: int) -> float:
+    def changed_share(
+        self, other: "Scene", grey_levels: int, away_from: Box | None = None
+    ) -> float:
         """Returns the share of the picture whose brightness differs by more than `grey_levels`.
 
         A picture of other proportions is another view, so all of it counts as changed.
@@ -71,4 +72,15 @@ class Scene:
         if not math.isclose(self.aspect_ratio, other.aspect_ratio, rel_tol=_ASPECT_RATIO_TOLERANCE):
             return 1.0
         difference = cv2.absdiff(self.thumbnail, other.thumbnail)
+        if away_from:
+            difference[self._cells_around(away_from)] = 0
         return float(np.mean(difference > grey_levels))
+
+    def _cells_around(self, head: Box) -> tuple[slice, slice]:
+        """Returns the thumbnail's rows and columns that show a head and what moves with it."""
+        cells_a_pixel = np.divide(self.thumbnail.shape, self.shape[:2])
+        centre = np.array([head.y, head.x])
+        reach = _AROUND_HEADS * head.side
+        top, left = ((centre - reach) * cells_a_pixel).clip(0).astype(int)
+        bottom, right = ((centre + reach) * cells_a_pixel).astype(int) + 1
+        return slice(top, bottom), slice(left, right)

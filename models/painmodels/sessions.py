@@ -11,7 +11,16 @@ import numpy as np
 import onnxruntime
 
 from painmodels.arrays import Array
-from painmodels.bundle import MANIFEST, Bundle, BundleError, DeviceError, Manifest, Network
+from painmodels.bundle import (
+    MANIFEST,
+    AnyNetwork,
+    Builtin,
+    Bundle,
+    BundleError,
+    DeviceError,
+    Manifest,
+    Network,
+)
 from painmodels.crop import LANDMARKS
 from painmodels.detector import cells
 from painmodels.labels import ACTION_UNITS, LEVELS
@@ -37,7 +46,10 @@ class Sessions:
                 "and the libraries that the `cuda` extra installs."
             )
         self.device: Device = "cuda" if on_gpu else "cpu"
-        self._sessions = {n: on_gpu.get(n) or _load(bundle, n, cuda=False) for n in Network}
+        self._sessions: dict[AnyNetwork, onnxruntime.InferenceSession] = {
+            **{n: on_gpu.get(n) or _load(bundle, n, cuda=False) for n in Network},
+            **{n: _session(n.path.read_bytes(), cuda=False) for n in Builtin},
+        }
         self._inputs = {n: session.get_inputs()[0].name for n, session in self._sessions.items()}
         for network, (rows, shapes) in _trials(self.manifest).items():
             try:
@@ -57,7 +69,7 @@ class Sessions:
             return _GPU_BATCHES[-1]
         return 8 if self.manifest.backbone.startswith("mobilenet") else 4
 
-    def run(self, network: Network, rows: Array) -> Sequence[Array]:
+    def run(self, network: AnyNetwork, rows: Array) -> Sequence[Array]:
         if self.device == "cpu" or network not in (Network.FACE, Network.SAFEPA):
             return self._run(network, rows)
         most, parts = _GPU_BATCHES[-1], []
@@ -67,7 +79,7 @@ class Sessions:
             parts.append(self._run(network, np.resize(chunk, (count, *rows.shape[1:]))))
         return [np.concatenate(output)[: len(rows)] for output in zip(*parts, strict=True)]
 
-    def _run(self, network: Network, rows: Array) -> Sequence[Array]:
+    def _run(self, network: AnyNetwork, rows: Array) -> Sequence[Array]:
         outputs: list[Array] = self._sessions[network].run(None, {self._inputs[network]: rows})
         return outputs
 
@@ -88,14 +100,18 @@ def _trials(manifest: Manifest) -> dict[Network, tuple[Array, list[tuple[int, ..
     }
 
 
-def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.InferenceSession:
+def _session(graph: bytes, cuda: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     providers = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})] if cuda else []
+    return onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
+
+
+def _load(bundle: Bundle, network: Network, cuda: bool) -> onnxruntime.InferenceSession:
     graph = bundle.graph(network, "cuda" if cuda else "cpu")
     try:
-        return onnxruntime.InferenceSession(graph, options, [*providers, "CPUExecutionProvider"])
+        return _session(graph, cuda)
     except Exception as error:
         raise BundleError(f"{bundle.folder / network.file} does not load: {error}") from error
 

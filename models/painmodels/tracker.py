@@ -5,18 +5,31 @@
 
 import math
 from dataclasses import dataclass
+from itertools import cycle
+
+import cv2
 
 from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.crop import Box
 from painmodels.faces import SURE, Face, find_faces, read_face, still_a_head
 from painmodels.observation import Status
-from painmodels.people import People, Person
+from painmodels.people import People
+from painmodels.person import Sighting
 from painmodels.region import Region
 from painmodels.scene import Scene
 
 _SURVEY_INTERVAL_SECONDS = 1.5
+_DOUBTFUL_SURVEY_INTERVAL_SECONDS = 0.7
+_EAGER_SURVEY_INTERVAL_SECONDS = 0.3
+_FULL_SURVEY_INTERVAL_SECONDS = 4.0
+_ARRIVAL_SHARE = 0.01
 _MAX_UNCONFIRMED_SURVEYS = 4
+
+_LOOK_INTERVAL_SECONDS = 1.0
+_LOOK_AGAIN_GREY_LEVELS = 10
+_THUMBNAIL_SIZE_PIXELS = (8, 8)
+_UNBROKEN_SECONDS = 1.0
 
 _STILL_SEARCH_INTERVAL_SECONDS = 1.0
 _STIRRING_SEARCH_INTERVAL_SECONDS = 0.18
@@ -29,10 +42,11 @@ _NEW_VIEW_GREY_LEVELS = 20
 _NEW_VIEW_SHARE = 0.5
 
 _ALL_QUARTER_TURNS = (0, 1, 2, 3)
-_UPRIGHT_ONLY = (0,)
+# Visitors stand or sit, so every other survey is upright.
+_SURVEY_TURNS = (0, 1, 0, 3, 0, 2)
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class _Frame:
     at: float
     scene: Scene
@@ -45,44 +59,50 @@ class _FailedSearch:
     status: Status
 
 
+@dataclass(frozen=True, slots=True)
+class _LastLook:
+    at: float
+    thumbnail: Image
+
+
 class Tracker:
     """Finds one bed's patient in each picture, within `region`, as a crop of `size` pixels."""
 
-    def __init__(self, size: int, region: Region | None) -> None:
+    def __init__(self, size: int, region: Region | None, people: People) -> None:
         self._crop_size = size
         self._region = region or Region()
-        self._people = People()
+        self._people = people
         self._previous: _Frame | None = None
+        self._surveyed_at = -math.inf
+        self._fully_surveyed: _Frame | None = None
+        self._survey_turns = cycle(_SURVEY_TURNS)
+        self._unconfirmed_surveys = 0
+        self._last_look: _LastLook | None = None
         self._failed_search: _FailedSearch | None = None
         self._lost_at = -math.inf
-        self._surveyed_at = -math.inf
-        self._unconfirmed_surveys = 0
 
     def follow(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
-        """Returns the patient's face at `at` seconds, or the reason that there is none to score.
-
-        It looks first where the face last was, since searching the whole picture costs far more.
-        """
+        """Returns the patient's face at `at` seconds, or the reason that there is none to score."""
         previous = self._previous
         self._previous = _Frame(at, scene)
-        if previous and scene.width != previous.scene.width:
-            self._people.zoom(scene.width / previous.scene.width)
+        if previous and _is_new_view(previous, scene, at):
+            self._people.forget_poses()
+        face = yield from self._find(picture, scene, at)
+        if isinstance(face, Face) and self._people.is_in_doubt:
+            return Status.UNCLEAR
+        return face
 
+    def _find(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
+        """Looks first where the face last was, since searching the picture costs far more."""
         covered = False
         patient = self._people.patient
         if patient and self._unconfirmed_surveys < _MAX_UNCONFIRMED_SURVEYS:
-            face = yield from read_face(picture, patient.box, self._crop_size)
-            seen_in_previous = previous is not None and previous.at == patient.seen_at
-            if self._continue_track(face, picture, at, seen_in_previous):
-                if at - self._surveyed_at >= _SURVEY_INTERVAL_SECONDS:
-                    yield from self._survey(picture, face.box, at)
-                return face
+            box = patient.place.zoomed(scene.width)
+            face = yield from read_face(picture, box, self._crop_size)
+            if (yield from self._continue_track(face, picture, at)):
+                self._failed_search = None
+                return (yield from self._survey_if_due(picture, scene, face, at))
             covered = face.shows and face.hidden
-
-        if previous and _is_new_view(previous, scene, at):
-            # Where people were in another view says nothing about this one.
-            self._people.forget()
-            covered = False
 
         if self._failed_search is None:
             self._lost_at = at
@@ -90,37 +110,74 @@ class Tracker:
             return self._failed_search.status
         return (yield from self._search(picture, scene, at, covered))
 
-    def _continue_track(
-        self, face: Face, picture: Image, at: float, seen_in_previous: bool
-    ) -> bool:
+    def _continue_track(self, face: Face, picture: Image, at: float) -> Job[bool]:
         """Takes the face at the patient's last place as theirs if it can be, and says whether."""
-        if not face.shows or face.hidden:
+        patient = self._people.patient
+        assert patient is not None
+        if not face.shows or face.hidden or not self._region.holds(face.box, picture):
             return False
+        was_lost = self._failed_search is not None
         # After a break in the track, the face net must be as sure as for a new face.
-        if not (seen_in_previous or face.present >= SURE):
+        if was_lost and face.present < SURE:
             return False
-        if not self._region.holds(face.box, picture):
-            return False
-        person = Person.of(face, at)
-        if self._people.is_visitor(person):
-            return False
-        self._people.note_patient(person)
-        self._failed_search = None
-        return True
+        unbroken = not was_lost and at - patient.seen_at <= _UNBROKEN_SECONDS
+        thumbnail = cv2.resize(face.crop, _THUMBNAIL_SIZE_PIXELS, interpolation=cv2.INTER_AREA)
+        if unbroken and self._looks_unchanged(thumbnail, at):
+            patient.note_place(face.box.zoomed(1 / picture.shape[1]), at)
+            return True
+        self._last_look = _LastLook(at, thumbnail)
+        sighting = yield from Sighting.of(face, picture, at)
+        return self._people.follow_patient(sighting, unbroken)
 
-    def _survey(self, picture: Image, patient_box: Box, at: float) -> Job[None]:
-        """Confirms the tracked face with the detector, and notes anybody else as a visitor."""
+    def _looks_unchanged(self, thumbnail: Image, at: float) -> bool:
+        """Whether the face is so much as it just was that the look net need not be asked."""
+        last = self._last_look
+        if last is None or at - last.at >= _LOOK_INTERVAL_SECONDS:
+            return False
+        difference = cv2.norm(thumbnail, last.thumbnail, cv2.NORM_L1) / thumbnail.size
+        return difference < _LOOK_AGAIN_GREY_LEVELS
+
+    def _survey_if_due(self, picture: Image, scene: Scene, face: Face, at: float) -> Job[Face]:
+        """Looks for other faces now and then, and returns the one that is the patient's then."""
+        turns = self._turns_to_survey(scene, face.box, at)
+        if not turns:
+            return face
         self._surveyed_at = at
+        if turns == _ALL_QUARTER_TURNS:
+            self._fully_surveyed = _Frame(at, scene)
         # Without this, a pillow that once passed for a face could read "no pain" for ever.
-        confirmed = yield from still_a_head(picture, patient_box)
-        if confirmed:
+        if (yield from still_a_head(picture, face.box)):
             self._unconfirmed_surveys = 0
         else:
             self._unconfirmed_surveys += 1
-        # Visitors stand or sit, so the picture need not be turned to find them.
-        others = yield from self._faces_in_region(picture, _UPRIGHT_ONLY, besides=patient_box)
-        visitors = [Person.of(face, at) for face in others if not face.hidden]
-        self._people.note_visitors(visitors, at)
+        others = yield from self._faces_in_region(picture, turns, besides=face.box)
+        sightings = yield from _sightings(others, picture, at)
+        successor = self._people.note_beside_patient(sightings, at)
+        return successor.face if successor else face
+
+    def _turns_to_survey(self, scene: Scene, head: Box, at: float) -> tuple[int, ...]:
+        """Returns the quarter turns at which the picture should be searched now, if any."""
+        if self._somebody_may_have_come(scene, head, at):
+            return _ALL_QUARTER_TURNS
+        interval_seconds = _SURVEY_INTERVAL_SECONDS
+        if self._people.is_in_doubt:
+            interval_seconds = _DOUBTFUL_SURVEY_INTERVAL_SECONDS
+        if at - self._surveyed_at < interval_seconds:
+            return ()
+        return tuple({next(self._survey_turns), *self._people.turns_of_others(at)})
+
+    def _somebody_may_have_come(self, scene: Scene, head: Box, at: float) -> bool:
+        """A newcomer matters at once if the followed face may be a picture."""
+        last = self._fully_surveyed
+        if last is None:
+            return True
+        interval_seconds = _FULL_SURVEY_INTERVAL_SECONDS
+        if self._people.may_be_picture and not self._people.is_in_doubt:
+            interval_seconds = _EAGER_SURVEY_INTERVAL_SECONDS
+        if at - last.at < interval_seconds:
+            return False
+        changed_share = scene.changed_share(last.scene, _MOVEMENT_GREY_LEVELS, away_from=head)
+        return changed_share >= _ARRIVAL_SHARE
 
     def _search_can_wait(self, failed: _FailedSearch, scene: Scene, at: float) -> bool:
         """Whether so little has changed since a failed search that its result still holds."""
@@ -139,15 +196,16 @@ class Tracker:
     def _search(self, picture: Image, scene: Scene, at: float, covered: bool) -> Job[Face | Status]:
         """Searches the whole picture. `covered` says that the tracked face was just seen hidden."""
         found = yield from self._faces_in_region(picture, _ALL_QUARTER_TURNS)
-        visible = [face for face in found if not face.hidden]
-        chosen = self._people.choose_patient(visible, at)
+        sightings = yield from _sightings(found, picture, at)
+        chosen = self._people.find_patient(sightings)
         if chosen:
             self._failed_search = None
             self._surveyed_at = at
+            self._fully_surveyed = _Frame(at, scene)
             self._unconfirmed_surveys = 0
-            return chosen
+            return chosen.face
 
-        if covered or (found and not visible):
+        if covered or (found and not sightings):
             status = Status.COVERED
         elif found:
             status = Status.UNCLEAR
@@ -161,6 +219,15 @@ class Tracker:
     ) -> Job[list[Face]]:
         faces = yield from find_faces(picture, self._crop_size, turns, besides)
         return [face for face in faces if self._region.holds(face.box, picture)]
+
+
+def _sightings(faces: list[Face], picture: Image, at: float) -> Job[list[Sighting]]:
+    """Returns the faces whose eyes show, with their looks."""
+    sightings = []
+    for face in faces:
+        if not face.hidden:
+            sightings.append((yield from Sighting.of(face, picture, at)))
+    return sightings
 
 
 def _is_new_view(previous: _Frame, scene: Scene, at: float) -> bool:

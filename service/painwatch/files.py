@@ -73,10 +73,25 @@ def read_image(path: Path) -> Image:
     header = read_header(data, _FORMATS)
     if header.format not in _PILLOW_FORMATS:
         return decode(data, header)
+    damaged = BadImageError("bad_image", f"the {header.format} image is truncated or damaged")
+    if header.format == "HEIF" and _ends_inside_a_box(data):
+        raise damaged
     try:
         with PIL.Image.open(path, formats=[header.format]) as image:
             upright = PIL.ImageOps.exif_transpose(image).convert("RGB")
     except (OSError, ValueError, EOFError, SyntaxError, RuntimeError) as error:
-        message = f"the {header.format} image is truncated or damaged"
-        raise BadImageError("bad_image", message) from error
+        raise damaged from error
     return cv2.cvtColor(np.asarray(upright), cv2.COLOR_RGB2BGR)
+
+
+def _ends_inside_a_box(data: bytes) -> bool:
+    """Whether a HEIF file lacks part of its pixels. libheif would fill the missing tiles in."""
+    start = 0
+    while start + 8 <= len(data):
+        size = int.from_bytes(data[start : start + 4])
+        if size == 1:
+            size = int.from_bytes(data[start + 8 : start + 16])
+        if data[start + 4 : start + 8] == b"mdat" and start + size > len(data):
+            return True
+        start += size or len(data)
+    return False

@@ -20,7 +20,7 @@ include-name = ["POST /v1/destinations", "POST /v1/webhooks"]
 checks.positive_data_acceptance.enabled = false
 
 [[operations]]
-include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}"]
+include-name = ["POST /v1/tokens", "PUT /v1/beds/{bed}", "POST /v1/beds/{bed}/same-patient"]
 checks.positive_data_acceptance.expected-statuses = ["2xx", 409, 422]
 
 [[operations]]

@@ -1,15 +1,16 @@
 """The ward page, in real Chromium."""
 
 import re
-import subprocess
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from prometheus_client import REGISTRY
 
+from link import Link
 from painwatch.demo import CLIPS
-from scripted import calm, frown
-from support import ADMIN, eventually, served, streaming, tool
+from scripted import calm, frown, stranger
+from support import ADMIN, eventually, ffmpeg, served, streaming, tool
 
 _QUIET = [
     "--disable-background-networking",
@@ -32,6 +33,11 @@ def browser(*options):
         yield context
         chromium.close()
     assert errors == []
+
+
+def _fake_webcam(film):
+    fake = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
+    return *fake, f"--use-file-for-fake-video-capture={film}"
 
 
 @pytest.fixture
@@ -149,9 +155,8 @@ def test_an_admin_sets_up_a_bed_whose_tablet_streams_a_webcam_to_an_alarm(
     client, real_models, tmp_path
 ):
     film = tmp_path / "webcam.y4m"
-    subprocess.run([tool("ffmpeg"), "-v", "error", "-i", CLIPS / "in-pain.mp4", film], check=True)
-    fake = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
-    with browser(*fake, f"--use-file-for-fake-video-capture={film}") as context:
+    ffmpeg("-i", CLIPS / "in-pain.mp4", film)
+    with browser(*_fake_webcam(film)) as context:
         (page := context.new_page()).goto(f"{client.url}/#token={ADMIN}")
         page.get_by_role("link", name="Set-up").click()
         page.get_by_label("Bed name").fill("bed 7")
@@ -165,3 +170,35 @@ def test_an_admin_sets_up_a_bed_whose_tablet_streams_a_webcam_to_an_alarm(
         expect(page.locator("video")).to_be_visible()
         expect(page.locator("main strong")).to_contain_text("pain")
         assert eventually(lambda: client.alarms(kind="pain"), 60)[0]["bed"] == "bed 7"
+
+
+@pytest.mark.slow
+def test_a_nurse_looks_at_a_stranger_and_says_that_the_patient_has_changed(client, page):
+    client.put("/v1/beds/a", json={})
+    first = client.make("/v1/beds/a/admit", patient="P-1")["stay"]["id"]
+    page.goto(f"{client.url}/#token={client.token('nurse', 'Ana')}")
+    page.on("dialog", lambda dialog: dialog.accept())
+    with streaming("a", stranger, client.url):
+        expect(page.locator("#beds small")).to_contain_text("has the patient changed?")
+        page.locator("#beds [data-bed=a] a").click()
+        page.get_by_role("button", name="Take a snapshot").click()
+        expect(page.locator("img.snapshot")).to_have_js_property("naturalWidth", 128)
+        page.get_by_role("button", name="Yes, begin a new stay").click()
+        eventually(lambda: client.get("/v1/beds/a").json()["stay"]["id"] != first)
+
+
+@pytest.mark.slow
+def test_the_camera_page_gets_1080p_through_a_poor_link_to_an_alarm(client, real_models, tmp_path):
+    film = tmp_path / "webcam.mjpeg"
+    filters = "pad=1920:1080:800:400:gray,noise=alls=8:allf=t"
+    ffmpeg("-i", CLIPS / "in-pain.mp4", "-t", 10, "-vf", filters, "-q:v", 5, film)
+    client.put("/v1/beds/a", json={})
+    link = Link(client.url, 2e6, 0.3)
+    with link.opened() as url, browser(*_fake_webcam(film)) as context:
+        context.new_page().goto(f"{url}/#token={client.token('camera', bed='a')}")
+        eventually(lambda: client.alarms(kind="pain"), 90)
+        sent = link.bytes_sent
+        received = REGISTRY.get_sample_value("painwatch_frames_received_total")
+        eventually(lambda: link.bytes_sent > sent + 1e6, 90)
+        frames = REGISTRY.get_sample_value("painwatch_frames_received_total") - received
+    assert 1e6 / frames < 2e6 / 8 / 5, "five of these frames must fit into a second"

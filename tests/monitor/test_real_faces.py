@@ -4,60 +4,16 @@ import cv2
 import numpy as np
 import pytest
 
-from footage import calm, empty_bed, grimace, live, still
+from footage import PAIN, Watched, calm, empty_bed, grimace, live, still
 from painlab.data.camera import compressed, grey, noisy
 from painmodels.crop import Box, crop
 from painmodels.labels import Level
-from painmodels.region import Region
-from painwatch.core.actions import DeclareRestingFace
-from painwatch.core.limits import BedOptions
-from painwatch.monitor.offline import OfflineBed
 from support import jpeg, shared
-
-PAIN = (Level.MODERATE, Level.SEVERE)
-
-
-class Bedside:
-    def __init__(self, sessions, **options):
-        self.at = 0.0
-        self.sessions = sessions
-        self.offline = OfflineBed(sessions, BedOptions(**options))
-
-    @property
-    def alarms(self):
-        return len(self.offline.episodes)
-
-    def see(self, picture):
-        return self.offline.see(picture, self.at)[0]
-
-    def declare_resting_face(self):
-        state = self.offline.state
-        face = state.resting_face(self.at)
-        self.offline.do(DeclareRestingFace(self.offline.now.time, "Ana", face, state.bed.stay_id))
-
-    def watch(self, picture, seconds, rate=5):
-        readings = []
-        for _ in range(round(seconds * rate)):
-            self.at += 1 / rate
-            readings.append(self.see(picture()))
-        return readings
 
 
 @pytest.fixture
 def bed(sessions):
-    return Bedside(sessions)
-
-
-def room(*people):
-    """Each person is (picture, left edge)."""
-    scene = np.full((360, 800, 3), 150, np.uint8)
-    for picture, left in people:
-        scene[30:318, left : left + 288] = picture
-    return live(scene)
-
-
-def patient():
-    return still("resting", 0)
+    return Watched(sessions)
 
 
 def wide_shot(picture):
@@ -85,15 +41,15 @@ CONDITIONS = {
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_the_first_frame_is_scored_in_any_condition(sessions, condition):
     change = CONDITIONS[condition]
-    assert Bedside(sessions).see(change(grimace())).level in PAIN
-    assert Bedside(sessions).see(change(calm())).level is Level.NONE
+    assert Watched(sessions).see(change(grimace())).level in PAIN
+    assert Watched(sessions).see(change(calm())).level is Level.NONE
 
 
 def test_a_neckline_in_a_poor_picture_is_not_a_second_person(sessions):
     for path in shared("faces").glob("*/synpain_*"):
         picture = cv2.imread(str(path))
         for poor in (compressed(picture, 10), noisy(picture, np.random.default_rng(0), 5, 0.2)):
-            assert Bedside(sessions).see(poor).status == "ok", path
+            assert Watched(sessions).see(poor).status == "ok", path
 
 
 def test_not_seeing_is_never_no_pain(sessions):
@@ -103,7 +59,7 @@ def test_not_seeing_is_never_no_pain(sessions):
         (dark, "dark"),
         (np.zeros((1, 1, 3), np.uint8), "dark"),
     ):
-        reading = Bedside(sessions).see(picture)
+        reading = Watched(sessions).see(picture)
         assert (reading.status, reading.level, reading.score, reading.vas) == (
             status,
             None,
@@ -151,7 +107,7 @@ def test_a_picture_is_frozen_only_after_some_seconds(bed):
     picture = calm()
     readings = bed.watch(lambda: picture, 10)
     assert (readings[25].status, readings[-1].status) == ("ok", "frozen")
-    assert bed.watch(calm, 0.2)[0].status == "ok"
+    assert bed.watch(calm, 0.4)[-1].status == "ok"
 
 
 def test_a_blanket_over_the_eyes_is_not_scored(bed):
@@ -174,40 +130,10 @@ def test_a_grimace_held_from_the_first_frame_for_ten_minutes_stays_pain(bed):
 def test_the_frame_rate_changes_neither_alarms_nor_much_of_the_vas(sessions):
     results = []
     for rate in (5, 30):
-        bed = Bedside(sessions)
+        bed = Watched(sessions)
         assert bed.watch(calm, 3, rate)[-1].vas < 1.5
         results.append((bed.watch(grimace, 3, rate)[-1].vas, bed.alarms))
     assert results[0] == (pytest.approx(results[1][0], abs=0.7), 1) and results[1][1] == 1
-
-
-def test_a_visitor_in_pain_is_never_scored_as_the_patient(bed):
-    bed.watch(lambda: room((patient(), 0)), 1)
-    both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 4)
-    alone = bed.watch(lambda: room((grimace(), 480)), 40, rate=1)
-    back = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 1)
-    assert {reading.level for reading in both + back} == {Level.NONE}
-    assert {reading.status for reading in alone} == {"unclear"}
-
-
-def test_a_visitor_who_walks_across_the_patient_does_not_take_the_track_along(bed):
-    bed.watch(lambda: room((patient(), 256)), 1)
-    for left in range(512, -1, -8):
-        bed.watch(lambda left=left: room((patient(), 256), (grimace(), left)), 0.1, rate=10)
-    assert bed.watch(lambda: room((patient(), 256), (grimace(), 0)), 1)[-1].level is Level.NONE
-    assert bed.alarms == 0
-
-
-def test_two_faces_from_the_start_are_unclear_until_a_region_is_set(sessions):
-    both = room((patient(), 0), (grimace(), 480))
-    both[30:318, :288] = cv2.resize(patient()[40:240, 44:244], (288, 288))
-    assert Bedside(sessions).see(both).status == "unclear"
-    assert Bedside(sessions, region=Region(right=0.5)).see(both).level is Level.NONE
-    assert Bedside(sessions, region=Region(left=0.5)).see(both).level in PAIN
-
-
-def test_a_patient_who_moves_is_found_again(bed):
-    bed.watch(lambda: room((calm(), 0)), 1)
-    assert bed.watch(lambda: room((calm(), 400)), 0.2)[0].status == "ok"
 
 
 def test_a_declared_resting_face_is_corrected_and_a_real_grimace_still_alarms(bed):
@@ -223,17 +149,6 @@ def test_a_declared_resting_face_is_corrected_and_a_real_grimace_still_alarms(be
     worse = bed.watch(grimace, 4)[-1]
     assert worse.level in PAIN and worse.vas >= 3
     assert bed.alarms == alarms + 1
-
-
-def test_a_track_that_was_doubted_does_not_pass_to_a_visitor(bed, monkeypatch):
-    def unconfirmed(*_):
-        yield from ()
-        return False
-
-    bed.watch(lambda: room((patient(), 0), (empty_bed(), 480)), 1)
-    monkeypatch.setattr("painmodels.tracker.still_a_head", unconfirmed)
-    both = bed.watch(lambda: room((patient(), 0), (grimace(), 480)), 10)
-    assert {reading.level for reading in both} == {Level.NONE}
 
 
 @pytest.mark.parametrize("send", [jpeg, np.asarray], ids=["JPEG", "video frame"])

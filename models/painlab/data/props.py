@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from painlab.data.clutter import any_colour, cloth
+from painlab.data.clutter import any_colour, cloth, waves
 from painmodels.arrays import Array, Image
 
 UPPER_FACE = [*range(18, 26), 27, *range(36, 48)]
@@ -95,8 +95,36 @@ def cover(picture: Image, points: Array, rng: Generator) -> tuple[Image, Array]:
     else:
         _mask(shape, points, rng) if chance < 0.7 else _blanket(shape, rng)
         sheet = cloth(rng, size)
+    covered, shadow = _laid_over(picture, sheet, shape, rng)
+    return covered, shadow[row, column] > 0.5
+
+
+def masked(picture: Image, points: Array, rng: Generator) -> Image:
+    """Puts a mask over the nose and mouth."""
+    shape = np.zeros(picture.shape[:2], np.uint8)
+    _mask(shape, points, rng)
+    covered, _ = _laid_over(picture, cloth(rng, len(picture)), shape, rng)
+    return covered
+
+
+def bearded(picture: Image, points: Array, rng: Generator) -> Image:
+    """Grows anything from stubble to a full beard, between black and white."""
+    size = len(picture)
+    shape = np.zeros((size, size), np.float32)
+    outline = np.vstack([points[1:16], points[[54, 35, 33, 31, 48]]])
+    cv2.fillPoly(shape, [outline.astype(np.int32)], (rng.uniform(0.5, 1),))
+    cv2.fillPoly(shape, [points[MOUTH].astype(np.int32)], (0,))
+    cover = cv2.GaussianBlur(shape, (0, 0), size / 50)
+    colour = rng.choice([25, 50, 90, 170]) * np.array([rng.uniform(0.7, 1), 0.95, 1])
+    strands = 1 + 0.25 * waves(rng, size, size // 2, size // 5)
+    hair = (colour * strands[..., None]).clip(0, 255).astype(np.uint8)
+    return cv2.blendLinear(hair, picture, cover, 1 - cover)
+
+
+def _laid_over(picture: Image, sheet: Image, shape: Image, rng: Generator) -> tuple[Image, Array]:
+    """Returns the picture under that shape of `sheet`, and the shadow that it casts."""
     alpha = cv2.blur(shape, (3, 3)).astype(np.float32) / 255
     shadow = cv2.blur(alpha, (7, 7))
     rounded = alpha * (1 - rng.uniform(0.3, 1) * (1 - shadow))
     covered = picture * ((1 - alpha) * (1 - 0.7 * shadow))[..., None] + sheet * rounded[..., None]
-    return covered.astype(np.uint8), shadow[row, column] > 0.5
+    return covered.astype(np.uint8), shadow

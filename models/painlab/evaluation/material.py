@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from painlab.evaluation import patients, photos, rendered, sequences
+from painlab.evaluation import patients, photos, rendered, sequences, visits
 from painlab.evaluation.bench import Bench
 from painmodels.bundle import Result
 
@@ -40,5 +40,6 @@ def measure(bench: Bench, material: Material) -> Iterator[Result]:
     yield from rendered.with_baseline(bench, held_out / "pairs")
     yield from sequences.estimates(bench, held_out / "takes")
     yield from sequences.episodes(bench, held_out / "takes")
+    yield from visits.whose_face(bench, held_out)
     if material.hours:
         yield from sequences.quiet_hours(bench, held_out / "takes", material.hours)

@@ -15,8 +15,8 @@ from painlab.synth.photos import OVER_60, fairface, portraits
 from painmodels.arrays import Array, Image
 from painmodels.bundle import Result
 from painmodels.crop import Box, crop
-from painmodels.images import decode
-from painwatch.analysis import Analysis, sources
+from painwatch.analysis import Analysis
+from painwatch.files import read_image, sources
 
 STILLS = "Held-out natural stills, with no baseline"
 GRIMACES = "Model-labelled grimaces given a level"
@@ -57,7 +57,7 @@ def labelled_faces(bench: Bench, folder: Path) -> Iterator[Result]:
     people = np.array([Path(file).stem.rsplit("_", 1)[0] for _, file in files])
 
     def pictures() -> Iterator[Image]:
-        return (decode(Path(file).read_bytes()) for _, file in files)
+        return (read_image(Path(file)) for _, file in files)
 
     data, rng = "Labelled stills", np.random.default_rng(0)
     plain = look_at(bench.sessions, pictures())

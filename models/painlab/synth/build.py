@@ -4,6 +4,7 @@ lessons.npz                     the teacher's landmarks and blendshapes for ever
 train/, held_out/               tiles: photos-N, surroundings, decoys, worsened-N, faces-N
 train/takes/, held_out/takes/   key frames that sequences are played from
 held_out/pairs/                 expressions, each after the same person's resting face
+held_out/turns/                 heads from every side, which rooms are drawn with
 """
 
 import zlib
@@ -24,7 +25,7 @@ from painlab.synth.decoys import decoy_tiles, scene_tiles
 from painlab.synth.lessons import lessons
 from painlab.synth.natural import Natural, labelled
 from painlab.synth.studio import Studio, can_show
-from painlab.synth.takes import take_tiles
+from painlab.synth.takes import take_tiles, turn_tiles
 from painlab.workers import spread
 from painmodels.bundle import DEFAULT_BUNDLE, Bundle
 from painmodels.crop import Box
@@ -32,10 +33,11 @@ from painmodels.sessions import Sessions
 
 _HELD_OUT_FACES = 3000
 _HELD_OUT_TAKES = 150
+_HELD_OUT_TURNS = 30
 # A labelled grimace is a better start than a frown that only the teacher vouches for.
 _WORSENING_VISITS = {GRIMACE: 3, FROWN: 2}
 
-Recipe = Literal["photos", "surroundings", "decoys", "worsened", "faces", "takes", "pairs"]
+Recipe = Literal["photos", "surroundings", "decoys", "worsened", "faces", "takes", "pairs", "turns"]
 _A_SHARD: dict[Recipe, int] = {
     "photos": 4000,
     "surroundings": 100_000,
@@ -44,6 +46,7 @@ _A_SHARD: dict[Recipe, int] = {
     "faces": 200,
     "takes": 50,
     "pairs": 250,
+    "turns": 50,
 }
 
 
@@ -83,7 +86,9 @@ class Shard:
     @property
     def name(self) -> str:
         split = "held_out" if self.held_out else "train"
-        folder = f"{split}/{self.recipe}" if self.recipe in ("takes", "pairs") else split
+        folder = split
+        if self.recipe in ("takes", "pairs", "turns"):
+            folder = f"{split}/{self.recipe}"
         seed = f"-{self.seed}" if self.recipe not in ("photos", "surroundings") else ""
         return f"{folder}/{self.recipe}{seed}-{self.items.start:06}.npy"
 
@@ -152,6 +157,10 @@ class _Split:
         for natural, actor in islice(self._studio.cast(self._cast, rng, teeth=False), len(items)):
             yield from stills.paired_tiles(natural, actor, rng)
 
+    def turns(self, items: range, rng: Generator) -> Iterator[Tile]:
+        for natural, actor in islice(self._studio.cast(self._cast, rng, teeth=False), len(items)):
+            yield from turn_tiles(natural, actor, rng)
+
 
 # One at a time, since a process has one current OpenGL context.
 @lru_cache(maxsize=1)
@@ -187,6 +196,7 @@ def plan(ingredients: Ingredients, folder: Path, faces: int, people: int, seed: 
         ("faces", True, held_out_visits),
         ("pairs", True, 2 * held_out_visits),
         ("takes", True, min(people, _HELD_OUT_TAKES)),
+        ("turns", True, min(people, _HELD_OUT_TURNS)),
     ]
     shards = [
         Shard(recipe, is_held_out, range(count)[start : start + _A_SHARD[recipe]], seed)

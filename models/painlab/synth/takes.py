@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from painlab.data.shards import Tile
+from painlab.data.clutter import cloth
+from painlab.data.shards import TILE, Tile
 from painlab.synth.actor import Actor
 from painlab.synth.expressions import Expression, draw, grimace, units
 from painlab.synth.natural import Natural
@@ -40,3 +41,12 @@ def take_tiles(natural: Natural, actor: Actor, rng: Generator) -> Iterator[Tile]
     angles, behind = pose(actor, rng)
     for key in _key_frames(rng):
         yield rendered_tile(natural, actor, key, angles + rng.normal(0, 1.5, 3), behind)
+
+
+def turn_tiles(natural: Natural, actor: Actor, rng: Generator) -> Iterator[Tile]:
+    """One person on a pillow, from one profile to the other, at rest and in another expression."""
+    pillow = cloth(rng, TILE, [215, 215, 215])
+    for yaw in range(-90, 91, 15):
+        angles = np.array([yaw, *actor.head.angles[1:]])
+        for expression in (Expression("rest", units()), draw(rng)):
+            yield rendered_tile(natural, actor, expression, angles, pillow)

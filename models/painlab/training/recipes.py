@@ -10,16 +10,19 @@ import torch
 from torch import nn
 
 from painlab.data.heads import FOR_FACE_NET, FOR_SAFEPA, Heads
+from painlab.data.likenesses import Likenesses
 from painlab.data.scenes import Scenes
 from painlab.data.shards import Shards
 from painlab.nets.backbones import PAPER
 from painlab.nets.detector import Detector
 from painlab.nets.face import SIZE, FaceNet
+from painlab.nets.look import LookNet
 from painlab.nets.safepa import Safepa
 from painlab.training.detector import DetectorTask, from_blazeface
 from painlab.training.distil import DistilTask, go_on_from_part, write_part
 from painlab.training.graphs import load_weights
 from painlab.training.heads import FaceTask, SafepaTask
+from painlab.training.looks import LookTask, write_look_net
 from painlab.training.loop import Optimiser, Run, console, fit, save, trained
 from painlab.training.painnet import train_painnet
 from painlab.training.paper import PART
@@ -31,6 +34,7 @@ Net = TypeVar("Net", bound=nn.Module)
 STEPS = {"detector": 4000, "face": 11000, "safepa": 3000, "painnet": 2000}
 """The networks in the order that they must be trained, with the shipped bundle's steps."""
 _PAPER_STEPS = 3000
+_LOOK_STEPS = 6000
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,18 @@ class Recipes:
         task.with_upper = True
         fit(task, heads, Run(self.folder / "paper.pt", steps // 30 + 1, 5e-5, self.seed + 1))
         write_part(task.net.state_dict(), self.folder / "paper.safetensors")
+
+    def _look(self) -> None:
+        """Writes `look.onnx`, which belongs to no bundle. It starts from a bundle's face net."""
+        face_net = FaceNet()
+        load_weights(face_net, (self.start or Bundle.open()).graph(Network.FACE))
+        task = LookTask(LookNet())
+        task.net.backbone.load_state_dict(face_net.backbone.state_dict())
+        likenesses = Likenesses(Shards(self.data / "train"), task.describe)
+        steps = self.steps or _LOOK_STEPS
+        run = Run(self.folder / "look.pt", steps, 2.5e-3, self.seed, optimiser="muon")
+        fit(task, partial(likenesses.batch, people=48), run)
+        write_look_net(task.net, self.folder / "look.onnx")
 
     def _painnet(self) -> None:
         """Always from scratch: it must fit what this very face net reports."""

@@ -23,6 +23,7 @@ from painwatch.api import (
     history,
     probes,
     refusals,
+    snapshot,
     staff,
     stays,
     stream,
@@ -41,7 +42,19 @@ _PAGE_HEADERS = {
     "Cache-Control": "no-cache",
 }
 _UNCHANGED: refusals.Responses = {304: {"description": "As `If-None-Match` has it"}}
-_ROUTES = (stream, beds, care, assessments, history, stays, alarms, events, destinations, staff)
+_ROUTES = (
+    stream,
+    beds,
+    care,
+    snapshot,
+    assessments,
+    history,
+    stays,
+    alarms,
+    events,
+    destinations,
+    staff,
+)
 
 
 class _PageFiles(StaticFiles):

@@ -20,6 +20,8 @@ from painwatch.times import Time, now
 
 router = APIRouter(prefix="/v1/beds", tags=["beds"])
 
+Question = Literal["same_patient", "resting_face"]
+
 
 class BedSettings(BedOptions):
     """What an admin sets for a bed. It holds for every stay."""
@@ -47,8 +49,9 @@ class BedState(BedOptions, View):
     less_sensitive: list[str] = Field(description="The limits in force that are laxer than default")
     pause: Pause | None
     resting_face: Declared | None = Field(description="Set while a nurse's declaration holds")
-    question: Literal["resting_face"] | None = Field(
-        description="What the bed asks a nurse, without sound. `POST resting-face` answers it"
+    question: Question | None = Field(
+        description="What the bed asks a nurse, without sound. "
+        "`POST same-patient` or `POST resting-face` answers it"
     )
     listening: bool = Field(description="Whether anybody would get its pain alarm at once")
 
@@ -78,7 +81,7 @@ class _BedStates:
             less_sensitive=bed.less_sensitive,
             pause=bed.pause if bed.pause and bed.is_paused(now()) else None,
             resting_face=resting_face,
-            question="resting_face" if bed.asks_about_rest(view.baseline) else None,
+            question=_question(bed, view),
             listening=self._listeners.would_hear(bed),
         )
 
@@ -86,6 +89,14 @@ class _BedStates:
         """Has this server act on a record that was just stored, and returns the bed's state."""
         self._ward.load([bed])
         return self.of(self._ward.beds[bed.name])
+
+
+def _question(bed: Bed, view: View) -> Question | None:
+    if bed.asks_whose_face(view.face_in_question, now()):
+        return "same_patient"
+    if bed.asks_about_rest(view.baseline):
+        return "resting_face"
+    return None
 
 
 async def _bed_states(ward: parts.Ward, listeners: parts.Listeners) -> _BedStates:

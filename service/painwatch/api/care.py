@@ -1,13 +1,13 @@
-"""What a nurse does at a bed: admit, discharge, pause, adjust limits, declare a resting face.
+"""What a nurse does at a bed: admit, discharge, pause, adjust limits, answer its questions.
 
 Each request can say which `stay` it means, and gets 409 if another is in the bed by then.
 """
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Depends
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from painwatch.api import parts
 from painwatch.api.access import Nurse
@@ -54,6 +54,19 @@ class RestAnswer(AboutStay):
     at_rest: bool = Field(
         True, strict=True, description="False if this is not how the patient looks without pain"
     )
+
+
+class SamePatientAnswer(AboutStay):
+    """A nurse's word on the face in question."""
+
+    same: bool = Field(strict=True, description="False ends the stay, and begins the next")
+    patient: Patient | None = Field(None, description="The next patient's reference, if not `same`")
+
+    @model_validator(mode="after")
+    def _names_only_the_next(self) -> Self:
+        if self.same and self.patient:
+            raise ValueError("`patient` names the next patient, so `same` must be false")
+        return self
 
 
 class StayLimits(Limits, AboutStay):
@@ -150,3 +163,21 @@ async def declare_resting_face(
 async def withdraw_resting_face(bedside: Bedside) -> BedState:
     """Forgets the learned resting face, the declared one, and those of false alarms."""
     return await bedside.do(actions.WithdrawRestingFace(now()))
+
+
+@router.post("/same-patient")
+async def say_whose_face(
+    bedside: Bedside, coordinator: parts.Coordinator, known: parts.Ward, body: SamePatientAnswer
+) -> BedState:
+    """Says whether the face that the bed asks about is the same patient's, or the next one's."""
+    live = await coordinator.bed(bedside.nurse, bedside.bed)
+    in_question = known.view(live).face_in_question
+    if body.same:
+        return await bedside.do(actions.ConfirmPatient(now(), in_question), body)
+    return await bedside.do(actions.ChangePatient(now(), in_question, body.patient), body)
+
+
+@router.delete("/same-patient")
+async def choose_patient_anew(bedside: Bedside) -> BedState:
+    """For when the wrong face is scored: forgets it, and the baseline that was learned from it."""
+    return await bedside.do(actions.ChoosePatientAnew(now()))

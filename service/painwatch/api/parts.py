@@ -8,7 +8,7 @@ from fastapi.requests import HTTPConnection
 from painmodels import sessions
 from painwatch.api import keyring, watchdog
 from painwatch.delivery import courier, hub, listeners
-from painwatch.monitor import coordinator, engine, health, ward
+from painwatch.monitor import coordinator, engine, health, snapshots, ward
 from painwatch.store import store
 
 
@@ -27,6 +27,7 @@ Hub = Annotated[hub.Hub, _part("hub")]
 Keyring = Annotated[keyring.Keyring, _part("keyring")]
 Listeners = Annotated[listeners.Listeners, _part("listeners")]
 Sessions = Annotated[sessions.Sessions, _part("sessions")]
+Snapshots = Annotated[snapshots.Snapshots, _part("snapshots")]
 Store = Annotated[store.Store, _part("store")]
 Ward = Annotated[ward.Ward, _part("ward")]
 Watchdog = Annotated[watchdog.Watchdog, _part("watchdog")]

@@ -21,6 +21,7 @@ from painwatch.monitor.clock import system_clock
 from painwatch.monitor.coordinator import Coordinator
 from painwatch.monitor.engine import Engine
 from painwatch.monitor.health import DatabaseHealth
+from painwatch.monitor.snapshots import Snapshots
 from painwatch.monitor.ward import Ward
 from painwatch.monitor.workers import Workers
 from painwatch.settings import Settings
@@ -69,6 +70,7 @@ class Service:
             (self._publish_events, 0),
             (self._heartbeat, _SYNC_SECONDS),
             (self._follow_database, _SYNC_SECONDS),
+            (self.snapshots.answer_peers, _SYNC_SECONDS),
             (self._refresh_credentials, _CREDENTIALS_SECONDS),
             (self.watchdog.warn_of_unheard_beds, WATCHDOG_SECONDS),
             (self.watchdog.fetch_heartbeat_url, HEARTBEAT_URL_SECONDS),
@@ -106,6 +108,7 @@ class Service:
         self.engine = Engine(self.workers.schedule, self._writer.recorder, system_clock)
         self.ward = Ward(self._id, sessions.manifest, self._writer.recorder, system_clock)
         self.coordinator = Coordinator(self.ward, self._jobs_store, self.health)
+        self.snapshots = Snapshots(self.ward, self.store, sessions)
 
         self.keyring = Keyring(self.settings, self.store, self.health)
         self.watchdog = Watchdog(
@@ -116,6 +119,7 @@ class Service:
         self._writer.close()
         self._unstored.close()
         self.courier.close()
+        self.snapshots.close()
         if not self.health.down:
             with suppress(*UNAVAILABLE), self.database.write(locked=False) as connection:
                 servers.leave(connection, self._id)

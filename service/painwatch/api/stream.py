@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
@@ -20,6 +21,7 @@ from painwatch.api.pages import LARGEST
 from painwatch.monitor.coordinator import Coordinator, NoStayError
 from painwatch.monitor.engine import Answer, Engine, Frame, error
 from painwatch.monitor.live import LiveBed
+from painwatch.monitor.sending import Sending
 from painwatch.store.credentials import Credential, Role
 from painwatch.store.database import UNAVAILABLE
 from painwatch.store.errors import NoSuchBedError
@@ -32,6 +34,7 @@ MOST_UNREAD_ANSWERS = 1000
 _LONGEST_HEADER = 1024
 _POLICY_VIOLATION = 1008
 _BROWSER_PROTOCOL = "painwatch"
+_Pixels = Annotated[int, Field(gt=0, le=100_000, strict=True)]
 
 
 class _Header(BaseModel):
@@ -39,6 +42,8 @@ class _Header(BaseModel):
 
     frame: int | None = Field(None, ge=0, le=LARGEST, strict=True)
     time: Time | None = None
+    size: tuple[_Pixels, _Pixels] | None = None
+    """The camera's own width and height. One that gives them is told what to send."""
 
 
 _NO_HEADER = _Header()
@@ -121,6 +126,7 @@ class _Stream:
         self._live = live
         self._engine = engine
         self._is_revoked = is_revoked
+        self._sending = Sending()
         self._answers: asyncio.Queue[Answer] = asyncio.Queue(MOST_UNREAD_ANSWERS)
         self._ended: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
@@ -160,6 +166,8 @@ class _Stream:
             else:
                 if header.frame is not None:
                     number = header.frame
+                if header.size:
+                    self._sending.arrive(number, header.size, time.monotonic())
                 self._submit(Frame(message["bytes"], number, header.time, self._answer))
                 number += 1
                 header = _NO_HEADER
@@ -191,10 +199,17 @@ class _Stream:
 
     def _answer(self, answer: Answer) -> None:
         metrics.ANSWERS[str(answer["type"])].inc()
+        if answer["type"] == "reading" and self._sending.is_wanted:
+            answer |= self._instructions(is_scored=answer["level"] is not None)
         try:
             self._answers.put_nowait(answer)
         except asyncio.QueueFull:
             self._end(f"{MOST_UNREAD_ANSWERS} answers were left unread")
+
+    def _instructions(self, is_scored: bool) -> Answer:
+        perception = self._live.perception
+        head = perception.patient() if perception and is_scored else None
+        return self._sending.instructions(head, time.monotonic())
 
     async def _send(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):

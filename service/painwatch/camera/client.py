@@ -4,22 +4,22 @@ import json
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-import cv2
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from painmodels.images import shrunk
 from painwatch.camera.feed import Feed, Shot
+from painwatch.camera.jpeg import FIRST_SETTING, prepare
 from painwatch.times import iso
 
 log = logging.getLogger(__name__)
 
-_MAX_SIDE_PIXELS = 1920
-_JPEG_QUALITY = 85
-_MAX_UNANSWERED_FRAMES = 2
+_LEAST_WINDOW_FRAMES = 2
+_MOST_WINDOW_FRAMES = 10
+_WINDOW_FRAMES_A_SECOND = 7
 _TIMEOUT_SECONDS = 5.0
 _PING_INTERVAL_SECONDS = 2
 _CLOSE_TIMEOUT_SECONDS = 0.5
@@ -85,24 +85,7 @@ class Camera:
             close_timeout=_CLOSE_TIMEOUT_SECONDS,
         ) as socket:
             self._logged_failure = ""
-            self._stream(socket)
-
-    def _stream(self, socket: ClientConnection) -> None:
-        """Sends frames with at most two unanswered, so a slow link drops frames and never lags."""
-        unanswered = 0
-        for shot in iter(self._feed.take, None):
-            socket.send(json.dumps({"frame": shot.number, "time": iso(shot.time)}))
-            socket.send(_jpeg(shot))
-            unanswered += 1
-            if unanswered == _MAX_UNANSWERED_FRAMES:
-                self._receive_answer(socket)
-                unanswered -= 1
-        for _ in range(unanswered):
-            self._receive_answer(socket)
-
-    def _receive_answer(self, socket: ClientConnection) -> None:
-        answer = json.loads(socket.recv(_TIMEOUT_SECONDS))
-        self._on_answer(answer)
+            _Stream(socket, self._on_answer).send_all(self._feed)
 
     def _log_once(self, failure: str) -> None:
         """Logs a failure unless it repeats the last, so that an outage does not fill the log."""
@@ -114,10 +97,52 @@ class Camera:
         )
 
 
-def _jpeg(shot: Shot) -> bytes:
-    picture = shrunk(shot.picture(), _MAX_SIDE_PIXELS)
-    _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
-    return encoded.tobytes()
+class _Stream:
+    """One connection. Few frames are unanswered, so a slow link drops frames and builds no lag."""
+
+    def __init__(self, socket: ClientConnection, on_answer: Callable[[Any], object]) -> None:
+        self._socket = socket
+        self._on_answer = on_answer
+        self._unanswered = 0
+        self._setting = FIRST_SETTING
+        self._next_setting: Any = None
+
+    def send_all(self, feed: Feed) -> None:
+        """Sends the feed's newest frame whenever the link has room, until the feed ends."""
+        window = self._window()
+        for shot in iter(feed.take, None):
+            with suppress(TimeoutError):
+                while self._unanswered:
+                    self._receive(timeout=0)
+            self._send(shot)
+            if self._unanswered >= window:
+                self._receive(_TIMEOUT_SECONDS)
+        while self._unanswered:
+            self._receive(_TIMEOUT_SECONDS)
+
+    def _window(self) -> int:
+        """Returns how many frames may be unanswered. A long link needs more to be kept full."""
+        if not self._socket.ping().wait(_TIMEOUT_SECONDS):
+            raise TimeoutError("it does not answer")
+        on_their_way = round(self._socket.latency * _WINDOW_FRAMES_A_SECOND)
+        return min(_LEAST_WINDOW_FRAMES + on_their_way, _MOST_WINDOW_FRAMES)
+
+    def _send(self, shot: Shot) -> None:
+        picture = shot.picture()
+        jpeg = prepare(picture, self._next_setting or self._setting)
+        self._next_setting = None
+        height, width = picture.shape[:2]
+        header = {"frame": shot.number, "time": iso(shot.time), "size": [width, height]}
+        self._socket.send(json.dumps(header))
+        self._socket.send(jpeg)
+        self._unanswered += 1
+
+    def _receive(self, timeout: float) -> None:
+        answer = json.loads(self._socket.recv(timeout))
+        self._unanswered -= 1
+        self._setting = answer.get("send", self._setting)
+        self._next_setting = answer.get("send_once", self._next_setting)
+        self._on_answer(answer)
 
 
 def _raise_if_refused(failure: Exception) -> None:

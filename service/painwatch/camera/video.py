@@ -135,7 +135,7 @@ class Video:
 
     def _true_size(self, frame: av.VideoFrame) -> tuple[int, int]:
         """Returns the frame's width and height in square pixels, with neither made smaller."""
-        stretch = self._pixel_aspect(frame)
+        stretch = float(self._pixel_aspect(frame))
         width = round(frame.width * max(stretch, 1))
         height = round(frame.height / min(stretch, 1))
         check_pixels(width, height)
@@ -185,7 +185,9 @@ def _open(source: str) -> InputContainer:
     try:
         return av.open(str(path.resolve()), metadata_errors="replace")
     except av.FFmpegError as error:
-        raise VideoError(f"it is not a video, or is truncated or damaged: {error.strerror}") from None
+        raise VideoError(
+            f"it is not a video, or is truncated or damaged: {error.strerror}"
+        ) from None
 
 
 def _open_stream(url: str) -> InputContainer:

@@ -168,7 +168,7 @@ def train(
     dataset: Layout = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(help="detector, face, safepa, painnet or paper; repeatable."),
+        typer.Option(help="detector, face, safepa, painnet, paper or look; repeatable."),
     ] = None,
     teacher: Annotated[Path | None, folder("As for `synth`; the detector starts from it.")] = None,
     start: Start = None,
@@ -182,7 +182,7 @@ def train(
         from painlab.training.recipes import STEPS, Recipes
 
         chosen = only or []
-        known = ("safepa", "painnet") if dataset else (*STEPS, "paper")
+        known = ("safepa", "painnet") if dataset else (*STEPS, "paper", "look")
         _check_networks(chosen, known)
         misplaced_for_dataset = dataset and (steps or teacher)
         misplaced_for_rendered = not dataset and changes

@@ -102,6 +102,27 @@ class WithdrawRestingFace(Action):
 
 
 @dataclass(frozen=True)
+class ConfirmPatient(Action):
+    """Says that the face in question is the patient's."""
+
+    face_in_question: bool
+    """Whether the bed's owner sees one."""
+
+
+@dataclass(frozen=True)
+class ChangePatient(Action):
+    """Says that the face in question is another patient's, whose stay then begins."""
+
+    face_in_question: bool
+    patient: str | None
+
+
+@dataclass(frozen=True)
+class ChoosePatientAnew(Action):
+    """Forgets which face is the patient's, and the baseline that was learned from it."""
+
+
+@dataclass(frozen=True)
 class LearnFromVerdict(Action):
     """Stops counting an alarm's face as pain for as long as the alarm is marked false."""
 

@@ -1,7 +1,7 @@
 """A bed's record: all that is stored about its present state."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from painwatch.core.baseline import Baseline, Standing
 from painwatch.core.limits import BedOptions
 from painwatch.core.reading import Unwatched
 from painwatch.core.resting import Corrections, Declaration, RestingFace
-from painwatch.core.sight import Sight
+from painwatch.core.sight import STRANGER_SECONDS, Sight
 from painwatch.times import Time
 
 PauseReason = Literal["washing", "care", "away", "other"]
@@ -54,6 +54,14 @@ class Gap(BaseModel):
     reason: Unwatched
     since: Time
     until: Time | None = Field(None, description="Null while it lasts")
+
+
+class WhoseFace(BaseModel):
+    """A nurse's latest word on who the patient is. The bed's owner acts on it once."""
+
+    time: Time
+    confirms: bool
+    """True takes the face in question as the patient's. False has the patient chosen anew."""
 
 
 class Owner(BaseModel):
@@ -101,6 +109,7 @@ class Bed:
     corrections: Corrections = field(default_factory=Corrections)
     baseline_revision: int = 0
     """Grows whenever a nurse replaces the baseline, which outdates all that was learned."""
+    whose_face: WhoseFace | None = None
     episode: Episode | None = None
     """The episode that is going on."""
     gap: Gap | None = None
@@ -133,6 +142,16 @@ class Bed:
         """Whether a nurse should say if the face that only looks tense is the patient at rest."""
         is_open = self.episode is None and not self.corrections.not_at_rest
         return standing is Standing.TENSE and is_open
+
+    def asks_whose_face(self, face_in_question: bool, time: datetime) -> bool:
+        """Whether a nurse should say if the patient has changed.
+
+        Just after an answer or an admission, what the owner last saw is out of date.
+        """
+        if not face_in_question or self.stay is None or not self.is_watched(time):
+            return False
+        since = self.whose_face.time if self.whose_face else self.stay.admitted_at
+        return time - since >= timedelta(seconds=STRANGER_SECONDS / 2)
 
     @property
     def stay_id(self) -> int | None:

@@ -7,7 +7,7 @@ from painwatch.core import actions, corrections, lifecycle
 from painwatch.core.actions import ConflictError, open_stay
 from painwatch.core.alarm import Cause, EndReason, State
 from painwatch.core.assessment import is_retry, latest_findings, without_idle_clears
-from painwatch.core.bed import NEW_STAY, Bed, Gap, Owner, Pause, Stay
+from painwatch.core.bed import NEW_STAY, Bed, Gap, Owner, Pause, Stay, WhoseFace
 from painwatch.core.changes import Draft
 from painwatch.core.reading import FRESH_SECONDS, Unwatched
 
@@ -45,6 +45,15 @@ def apply(draft: Draft, action: actions.Action) -> None:
             corrections.deny(draft)
         case actions.WithdrawRestingFace():
             corrections.withdraw(draft)
+        case actions.ConfirmPatient():
+            _check_asked(draft.bed, action.face_in_question, time)
+            draft.set(whose_face=WhoseFace(time=time, confirms=True))
+        case actions.ChangePatient():
+            _change_patient(draft, action)
+        case actions.ChoosePatientAnew():
+            open_stay(draft.bed)
+            corrections.withdraw(draft)
+            draft.set(whose_face=WhoseFace(time=time, confirms=False))
         case actions.LearnFromVerdict():
             corrections.learn_from_verdict(draft, action.alarm)
         case actions.AdjustLimits():
@@ -84,9 +93,26 @@ def _make_room(draft: Draft, time: datetime) -> None:
         return
     if open_stay(draft.bed).patient:
         raise ConflictError("another patient is in this bed: discharge them first")
+    _discharge_if_answered(draft, time)
+
+
+def _discharge_if_answered(draft: Draft, time: datetime) -> None:
     if draft.bed.unanswered_pain():
         raise ConflictError("this bed has an unanswered pain alarm: answer it, or discharge first")
     _discharge(draft, time)
+
+
+def _check_asked(bed: Bed, face_in_question: bool, time: datetime) -> None:
+    if not bed.asks_whose_face(face_in_question, time):
+        raise ConflictError("no face is in question now: it has left, or a colleague has answered")
+
+
+def _change_patient(draft: Draft, action: actions.ChangePatient) -> None:
+    _check_asked(draft.bed, action.face_in_question, action.time)
+    if action.patient and action.patient == open_stay(draft.bed).patient:
+        raise ConflictError("that is the reference of the patient who was in this bed")
+    _discharge_if_answered(draft, action.time)
+    _begin_stay(draft, action.time, action.patient)
 
 
 def _begin_stay(draft: Draft, time: datetime, patient: str | None) -> None:
@@ -114,6 +140,7 @@ def _with_stay_of(bed: Bed, other: Bed) -> Bed:
         resting=other.resting,
         corrections=other.corrections,
         baseline_revision=other.baseline_revision,
+        whose_face=other.whose_face,
         episode=other.episode,
         gap=other.gap,
         checkpoints=other.checkpoints,

@@ -96,4 +96,21 @@ class Restatement:
     time: datetime
 
 
-Finding = Pain | PainOver | PastPain | Fault | FaultOver | Coverage | EscalationDue | Restatement
+@dataclass(frozen=True, slots=True)
+class WrongFace:
+    """The face that was scored until now was a picture's, or somebody else's."""
+
+    time: datetime
+
+
+Finding = (
+    Pain
+    | PainOver
+    | PastPain
+    | Fault
+    | FaultOver
+    | Coverage
+    | EscalationDue
+    | Restatement
+    | WrongFace
+)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from painmodels.labels import Level
+from painwatch.core import corrections
 from painwatch.core.alarm import LAST_STEP, Alarm, Cause, EndReason, Episode, State
 from painwatch.core.bed import Bed, Gap
 from painwatch.core.changes import Draft
@@ -17,6 +18,7 @@ from painwatch.core.findings import (
     PainFrame,
     PainOver,
     PastPain,
+    WrongFace,
 )
 from painwatch.core.reading import Unwatched
 
@@ -44,6 +46,8 @@ def apply(draft: Draft, finding: Finding) -> None:
             set_gap(draft, finding.time, finding.gap)
         case EscalationDue():
             _escalate(draft, finding.time)
+        case WrongFace():
+            corrections.withdraw(draft)
 
 
 def _follow_pain(draft: Draft, pain: Pain) -> None:

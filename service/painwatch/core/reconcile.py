@@ -27,7 +27,7 @@ def reconcile(state: BedState, tick: Tick) -> list[Second | Checkpoint]:
         events.append(checkpoint(state, watch))
 
     if watch:
-        _update_baseline(state, watch)
+        update_baseline(state, watch)
     state.watch = watch
     return events
 
@@ -67,6 +67,7 @@ def _begin_watch(state: BedState, tick: Tick, before_pause: Watch | None = None)
     if before_pause:
         watch.baseline = before_pause.baseline
         watch.baseline_revision = before_pause.baseline_revision
+        watch.person = before_pause.person
     elif bed.checkpoints:
         latest = max(bed.checkpoints, key=lambda saved: saved.time)
         was_before_pause = bed.pause is not None and latest.time < bed.pause.until
@@ -86,7 +87,7 @@ def _first_baseline(state: BedState) -> Baseline:
     return baseline
 
 
-def _update_baseline(state: BedState, watch: Watch) -> None:
+def update_baseline(state: BedState, watch: Watch) -> None:
     """Follows a nurse's declaration, and takes up a saved baseline that has learned more.
 
     A bed that was taken during an outage gets its saved baseline only afterwards.

@@ -13,6 +13,7 @@ from painwatch.core.reading import FRESH_SECONDS, Unwatched
 CAMERA_LOST_SECONDS = 15.0
 TOO_SLOW_SECONDS = 20.0
 FROZEN_SECONDS = 10.0
+STRANGER_SECONDS = 10.0
 
 LONGEST_INTERVAL_SECONDS = 0.4
 """Readings must be this close together, as it is the shortest delay that a limit can have."""
@@ -48,6 +49,13 @@ class Sight:
     """Grows with time, and shrinks faster while the face is scored often enough."""
     seen_seconds: float = 0.0
     """Grows while the face is scored, and shrinks while it is not."""
+    stranger_seconds: float = 0.0
+    """Grows while a face that is not known is in view in the patient's stead."""
+
+    @property
+    def has_face_in_question(self) -> bool:
+        """Whether that face has stayed for long enough to ask a nurse about it."""
+        return self.stranger_seconds >= STRANGER_SECONDS
 
     def wait(self, seconds: float) -> None:
         """Lets time pass."""
@@ -86,6 +94,16 @@ class Sight:
         self._judge_rate(interval, blame)
         self._judge_picture(status)
         self._judge_face(status, interval, out_of_sight_seconds)
+
+    def stranger_read(self, status: Status, sees_stranger: bool) -> None:
+        """Notes whether the latest reading saw a stranger. One who looks away is not yet gone."""
+        seconds = min(self.last_interval, FRESH_SECONDS)
+        if status is Status.OK:
+            self.stranger_seconds = 0.0
+        elif sees_stranger:
+            self.stranger_seconds = min(self.stranger_seconds + seconds, 2 * STRANGER_SECONDS)
+        else:
+            self.stranger_seconds = max(self.stranger_seconds - seconds, 0)
 
     def gap_reason(self) -> Unwatched | None:
         """Says why there are no readings, or None while there are."""

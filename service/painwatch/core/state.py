@@ -141,6 +141,8 @@ class Watch:
     """The readings of the second that is not yet summed up."""
     faces: tuple[tuple[float, Features], ...] = ()
     """The latest scored faces, with their seconds on the bed's clock."""
+    person: int | None = None
+    """Whose they were, as perception counts."""
 
     def continues(self, earlier: Self) -> bool:
         """Whether this is the same watch as `earlier`, and not one that began since."""
@@ -188,6 +190,11 @@ class BedState:
             return None
         _, face = self.watch.faces[-1]
         return self.watch.baseline.standing(face.yaw)
+
+    @property
+    def has_face_in_question(self) -> bool:
+        """Whether a face that may be another patient's has stayed in view."""
+        return self.watch is not None and self.watch.sight.has_face_in_question
 
     def resting_face(self, seconds: float) -> RestingFace | None:
         """Returns the face of the last few seconds, for a nurse to declare as resting."""

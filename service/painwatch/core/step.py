@@ -24,10 +24,11 @@ from painwatch.core.findings import (
     PainFrame,
     PainOver,
     PastPain,
+    WrongFace,
 )
 from painwatch.core.grading import Grade, odds_of, signs
 from painwatch.core.reading import FRESH_SECONDS, Features, Reading, Unwatched
-from painwatch.core.reconcile import checkpoint, close_second, reconcile
+from painwatch.core.reconcile import checkpoint, close_second, reconcile, update_baseline
 from painwatch.core.resting import RestingFace
 from painwatch.core.seconds import Second
 from painwatch.core.state import BedState, Decision, Moment, Observed, Tick, Watch
@@ -70,11 +71,13 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
     features = _features(observed.observation)
     reading = Reading(observed.stamp, observed.observation.status)
     grade = None
+    mended: list[Decision] = []
     if features:
-        grade = _grade_and_learn(state, watch, features, observed.stamp.seconds)
+        mended = _follow_person(state, watch, observed)
+        grade = _grade_and_learn(state, watch, features, observed)
         reading = _scored(reading, grade, observed.observation.vas)
 
-    events: list[Event] = [reading]
+    events: list[Event] = [reading, *mended]
     if not seconds.belongs_with(watch.samples, reading):
         events += close_second(state, watch)
     watch.samples = (*watch.samples, (reading, features))
@@ -82,6 +85,7 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
 
     blame = _blame(observed, watch.sight.since_reading)
     watch.sight.frame_read(observed.observation.status, blame, limits.out_of_sight_seconds)
+    watch.sight.stranger_read(observed.observation.status, observed.observation.sees_stranger)
     watch.evidence.weigh(reading, grade, limits)
     findings += _pain_in_frame(state, watch, reading, features)
     return [*events, *_decide(state, findings, observed.now.time)]
@@ -117,7 +121,7 @@ def _decide(state: BedState, findings: list[Finding], time: datetime) -> list[De
     for finding in findings:
         draft = Draft(state.bed)
         lifecycle.apply(draft, finding)
-        if draft.changes:
+        if draft.changes or isinstance(finding, WrongFace):
             decisions.append(Decision(finding, time, state.bed, draft.bed, draft.changes))
             state.bed = draft.bed
     return decisions
@@ -142,11 +146,24 @@ def _features(seen: Observation) -> Features | None:
     return Features(odds_of(seen.probabilities), seen.units, seen.embedding, seen.yaw)
 
 
-def _grade_and_learn(state: BedState, watch: Watch, face: Features, at: float) -> Grade:
+def _follow_person(state: BedState, watch: Watch, observed: Observed) -> list[Decision]:
+    """Starts the baseline afresh when another face takes over, so that it inherits nothing."""
+    earlier = watch.person
+    watch.person = observed.observation.person
+    if earlier in (None, watch.person):
+        return []
+    decisions = _decide(state, [WrongFace(observed.now.time)], observed.now.time)
+    update_baseline(state, watch)
+    watch.faces = ()
+    return decisions
+
+
+def _grade_and_learn(state: BedState, watch: Watch, face: Features, observed: Observed) -> Grade:
     """Returns the face's grade against the baseline, which then learns what it can from it."""
+    at = observed.stamp.seconds
     grade = state.judge().grade(face)
     watch.resting_units = grade.resting
-    if watch.faces:
+    if watch.faces and not observed.observation.is_a_guess:
         last_seen, _ = watch.faces[-1]
         watch.baseline = watch.baseline.learn(face, at - last_seen)
     watch.faces = (*watch.faces[-_MOST_FACES:], (at, face))

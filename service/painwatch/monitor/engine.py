@@ -57,6 +57,8 @@ class Engine:
         now = self._clock()
         stamp = live.clock.stamp(frame.number, frame.taken, now)
         live.traffic.arrived_at = now.monotonic
+        if live.take_picture:
+            live.take_picture(frame.data)
         perception = live.perception
         watch = live.state.watch
         if perception is None or watch is None:

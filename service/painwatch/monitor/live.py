@@ -55,11 +55,16 @@ class LiveBed:
         self.clock = FrameClock(monotonic)
         self.traffic = Traffic()
         self.perception: Perception | None = None
-        """Set while this server watches the bed, and new for each watch."""
+        """Set while this server watches the bed."""
+        self.take_picture: Callable[[bytes], None] | None = None
+        """Gets the next frame, while somebody waits for a snapshot."""
         self.hang_up: Callable[[str], None] | None = None
         """Ends the stream of the camera that is connected, if one is."""
         self._manifest = manifest
+        self._of_stay: Perception | None = None
+        """It outlasts a pause, so that the patient is still known afterwards."""
         self._region = bed.options.region
+        self._whose_face = bed.whose_face
         self._reading: Reading | None = None
         self._read_at = -math.inf
 
@@ -94,6 +99,7 @@ class LiveBed:
                 frame=reading.stamp.frame,
                 time=reading.stamp.time,
                 baseline=self.state.standing(),
+                face_in_question=self.state.has_face_in_question,
             )
         if self.is_streaming(monotonic):
             return View(status=Unwatched.NOT_SCORED)
@@ -106,20 +112,39 @@ class LiveBed:
     def aim(self) -> None:
         """Decides afresh who the patient is, within the bed's region."""
         self._region = self.bed.options.region
-        if self.perception:
-            self.perception.aim(self._region)
+        if self._of_stay:
+            self._of_stay.aim(self._region)
 
     def follow_watch(self, before: Watch | None) -> None:
         """Starts, stops or resets perception, after a tick that may have changed the watch."""
         watch = self.state.watch
-        if watch is None or watch.paused:
-            self.perception = None
+        if watch is None:
+            self._of_stay = None
+        elif before is None or (watch.claim, watch.stay) != (before.claim, before.stay):
+            self._begin_stay(may_choose=not self.state.has_face_in_question)
+        elif self._of_stay and watch.baseline_revision != before.baseline_revision:
+            self._of_stay.restart_vas()
+
+        self.perception = self._of_stay if watch and not watch.paused else None
+        if not (self.perception and watch and before and watch.continues(before)):
             self._reading = None
-        elif self.perception is None or before is None or not watch.continues(before):
-            self._region = self.bed.options.region
-            self.perception = Perception(self._manifest, self._region)
-            self._reading = None
-        elif watch.baseline_revision != before.baseline_revision:
-            self.perception.restart_vas()
         if self._region != self.bed.options.region:
+            self.aim()
+        if self._whose_face != self.bed.whose_face:
+            self._follow_nurse()
+
+    def _begin_stay(self, may_choose: bool) -> None:
+        """Looks are never stored, so a face that the last server asked about stays in question."""
+        self._region = self.bed.options.region
+        self._whose_face = self.bed.whose_face
+        self._of_stay = Perception(self._manifest, self._region, may_choose)
+
+    def _follow_nurse(self) -> None:
+        answer = self.bed.whose_face
+        self._whose_face = answer
+        if answer is None or self._of_stay is None:
+            return
+        if answer.confirms:
+            self._of_stay.confirm_patient()
+        else:
             self.aim()

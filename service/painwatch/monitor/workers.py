@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from painmodels.arrays import Array
 from painmodels.batching import Job, Run, run_together
-from painmodels.bundle import Network
+from painmodels.bundle import EVERY_NETWORK, AnyNetwork
 from painmodels.observation import Observation
 from painwatch import metrics
 
@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 HUNG_AFTER_SECONDS = 10.0
 _MOST_HUNG_THREADS = 16
-_NETWORK_SECONDS = {network: metrics.STAGES.labels(network) for network in Network}
-_BATCH_SIZES = {network: metrics.BATCHES.labels(network) for network in Network}
+_NETWORK_SECONDS = {network: metrics.STAGES.labels(network) for network in EVERY_NETWORK}
+_BATCH_SIZES = {network: metrics.BATCHES.labels(network) for network in EVERY_NETWORK}
 
 Outcome = Observation | Exception | None
 """None means that a newer task took its place."""
@@ -135,7 +135,7 @@ class Workers:
             self._loop.call_soon_threadsafe(self._finish, batch, outcomes)
         return not batch.hung
 
-    def _run_network(self, batch: _Batch, network: Network, rows: Array) -> Sequence[Array]:
+    def _run_network(self, batch: _Batch, network: AnyNetwork, rows: Array) -> Sequence[Array]:
         started = time.monotonic()
         outputs = self._run(network, rows)
         if batch.hung:

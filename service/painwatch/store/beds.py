@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 from painwatch.core.actions import Action
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
-from painwatch.core.bed import Bed, Gap, Owner, Pause, Stay
+from painwatch.core.bed import Bed, Gap, Owner, Pause, Stay, WhoseFace
 from painwatch.core.changes import AlarmEvent
 from painwatch.core.findings import Finding
 from painwatch.core.limits import BedOptions
@@ -77,6 +77,7 @@ def load_many(
             resting=row.resting and Declaration(**row.resting),
             corrections=Corrections(**row.corrections or {}),
             baseline_revision=row.baseline_revision,
+            whose_face=row.whose_face and WhoseFace(**row.whose_face),
             episode=episode_by_bed.get(row.name),
             gap=open_gaps.get(row.stay),
             checkpoints=tuple(saved[row.stay]),
@@ -127,6 +128,7 @@ def save(connection: Connection, bed: Bed) -> Bed:
         "resting": bed.resting and bed.resting.model_dump(mode="json"),
         "corrections": bed.corrections.model_dump(mode="json", exclude_defaults=True) or None,
         "baseline_revision": bed.baseline_revision,
+        "whose_face": bed.whose_face and bed.whose_face.model_dump(mode="json"),
     }
     if bed.pause:
         # To the microsecond, since its start is also the key of its gap.

@@ -23,6 +23,9 @@ _AUDITED_AS: dict[type[Action], str] = {
     actions.DeclareRestingFace: "declare_resting_face",
     actions.DenyRestingFace: "deny_resting_face",
     actions.WithdrawRestingFace: "withdraw_resting_face",
+    actions.ConfirmPatient: "confirm_patient",
+    actions.ChangePatient: "change_patient",
+    actions.ChoosePatientAnew: "choose_patient_anew",
     actions.AdjustLimits: "adjust_limits",
 }
 # These make sense before a camera has ever connected, and so open the bed's first stay.
@@ -51,7 +54,7 @@ def act(
     bed = _load(connection, by, name, stay)
     if isinstance(action, _OPEN_A_STAY):
         bed = beds.apply(connection, bed, actions.OpenFirstStay(action.time)).bed
-    if isinstance(action, actions.Admit):
+    if isinstance(action, actions.Admit | actions.ChangePatient):
         _refuse_second_bed(connection, by, bed, action.patient)
     bed = beds.apply(connection, bed, action).bed
     what = _AUDITED_AS[type(action)]

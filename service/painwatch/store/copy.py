@@ -4,14 +4,15 @@ from sqlalchemy import Connection, Integer, Table, func, literal, select
 from sqlalchemy.exc import DBAPIError
 
 from painwatch.store.database import Database, DatabaseError
-from painwatch.store.tables import metadata, recorders, servers
+from painwatch.store.tables import metadata, recorders, servers, snapshots
 
 _ROWS = 5000
+_OF_RUNNING_SERVERS = (servers, recorders, snapshots)
 
 
 def copy(source: Database, target: Database) -> dict[str, int]:
     """Copies all or nothing, as of one moment, while servers go on. Returns each table's rows."""
-    tables = [table for table in metadata.sorted_tables if table not in (servers, recorders)]
+    tables = [table for table in metadata.sorted_tables if table not in _OF_RUNNING_SERVERS]
     try:
         with source.snapshot() as reading, target.write(long=True) as writing:
             for table in tables:

@@ -31,6 +31,9 @@ class View(BaseModel):
     baseline: Standing | None = Field(
         None, description="Until `settled`, slight pain may not alarm"
     )
+    face_in_question: bool = Field(
+        False, description="Whether a face that is not known as the patient's stays in view"
+    )
 
 
 class Report(BaseModel):

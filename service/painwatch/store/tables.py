@@ -58,6 +58,7 @@ beds = Table(
     Column("stay_limits", _Json),
     Column("corrections", _Json),
     Column("baseline_revision", Integer, nullable=False, server_default="0"),
+    Column("whose_face", _Json),
 )
 
 stays = Table(
@@ -254,6 +255,15 @@ servers = Table(
     Column("id", String, primary_key=True),
     Column("seen", Double, nullable=False),
     Column("report", String, nullable=False),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("key", LargeBinary, primary_key=True),
+    Column("bed", String, nullable=False),
+    Column("asked_at", Double, nullable=False),
+    Column("sealed", LargeBinary),
 )
 
 recorders = Table(

@@ -3,6 +3,7 @@
 import { everyItem, get, path, request, send, serverNow } from "./api.js";
 import { button, choice, el, field, form, panel, setText, table, toast } from "./dom.js";
 import { live } from "./live.js";
+import { snapshot } from "./snapshot.js";
 import { timeline } from "./timeline.js";
 import { details, present } from "./ward.js";
 import { LIMITS, REASONS, WORDS, course, findings, joined, moment, repeats, seen, title } from "./words.js";
@@ -43,7 +44,16 @@ function care(bed, beds, change, reload) {
   const free = beds.filter((each) => each.bed !== bed.bed && (!each.stay || each.stay.discharged_at || (!each.stay.patient && !each.level)));
   const moveTo = choice("Move to bed", "to", { "": "Choose", ...Object.fromEntries(free.map((each) => [each.bed, joined(each.bed, each.ward)])) }, "");
   return [
-    bed.question && panel(
+    bed.question === "same_patient" && panel(
+      "Has the patient changed?",
+      el("p", {}, "A face that is not known as the patient's is in view, and is not being scored. If it is a visitor's, no answer is needed."),
+      el(
+        "div.row", {},
+        button("No, it is the same patient", () => forStay("POST", "/same-patient", { same: true })),
+        button("Yes, begin a new stay", sure("End this stay, and begin one for the new patient?", "POST", "/same-patient", { same: false })),
+      ),
+    ),
+    bed.question === "resting_face" && panel(
       "Is this how the patient looks at rest?",
       el("p", {}, "The face has only looked tense so far. Until you answer, only a stronger grimace raises an alarm."),
       el(
@@ -61,6 +71,7 @@ function care(bed, beds, change, reload) {
         bed.resting_face?.applies
           ? button("Withdraw the resting face", () => forStay("DELETE", "/resting-face"))
           : button("This is the resting face", sure("Is the patient free of pain now? This face will no longer count as pain.", "POST", "/resting-face")),
+        button("The wrong face is scored", sure("Forget this face and its baseline, and look for the patient again?", "DELETE", "/same-patient")),
         button("Discharge", sure("End this stay and close its alarms?", "POST", "/discharge")),
       ),
       form(bed.stay.patient ? "Correct the reference" : "Name this patient", name, patientField(bed.stay.patient)),
@@ -168,6 +179,7 @@ export async function bedPage({ me, name, reload, whileShown }) {
     panel(joined(bed.bed, bed.ward), state, el("p.soft"), chart.node, el("div.row", {}, span, button("Export CSV", download))),
     panel("Alarms", listed),
     ...(me.nurse ? [care(bed, beds.items, change, reload)].flat() : []),
+    me.nurse && snapshot(url),
     me.role === "admin" && settings(bed, change),
     me.role === "admin" && (await stays(bed, reload)),
   ];

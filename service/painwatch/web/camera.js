@@ -2,10 +2,12 @@
 
 import { get, path, send } from "./api.js";
 import { $, button, choice, el, field, form, panel, setText, sleep } from "./dom.js";
+import { FIRST_SETTING, jpeg } from "./jpeg.js";
 import { live } from "./live.js";
 import { WORDS, joined } from "./words.js";
 
-const [RATE, LONGEST_SIDE, UNANSWERED, PATIENCE] = [12, 960, 2, 10_000];
+const RATE = 12;
+const TIMEOUT_MS = 10_000;
 const ADVICE = {
   no_face: "Point the camera at the face, or bring it closer.",
   dark: "Turn on a light.",
@@ -26,18 +28,17 @@ function say(text, more = "") {
 // A hidden video element stops updating, so frames are taken from one that is never on the page.
 async function open(run) {
   const deviceId = localStorage.cameraDevice;
-  run.media = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 1280 }, ...(deviceId && { deviceId }) } });
+  run.media = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 1920 }, ...(deviceId && { deviceId }) } });
   if (run !== running) return run.media.getTracks().forEach((track) => track.stop());
   run.source = el("video", { muted: true, playsInline: true, srcObject: run.media });
   video.srcObject = run.media;
   await run.source.play();
 }
 
-async function jpeg(source, canvas) {
-  const scale = Math.min(1, LONGEST_SIDE / Math.max(source.videoWidth, source.videoHeight));
-  Object.assign(canvas, { width: source.videoWidth * scale, height: source.videoHeight * scale });
-  canvas.getContext("2d").drawImage(source, 0, 0, canvas.width, canvas.height);
-  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.85));
+/** How many frames may be unanswered. A long link needs more to be kept full. */
+function windowFor(roundTripMs) {
+  if (roundTripMs === Infinity) return 2;
+  return Math.min(2 + Math.round((7 * roundTripMs) / 1000), 10);
 }
 
 /** Streams until the socket closes. Few frames are unanswered, so a slow link builds no lag. */
@@ -45,24 +46,36 @@ async function stream(run) {
   const url = new URL(path`v1/beds/${run.bed}/stream`, location.href.replace(/^http/, "ws"));
   const token = encodeURIComponent(localStorage.token ?? "").replace(/[()]/g, (c) => `%${c.charCodeAt(0).toString(16)}`);
   const socket = new WebSocket(url, ["painwatch", `bearer.${token}`]);
-  const canvas = el("canvas");
-  let [unanswered, heardAt, why] = [0, Date.now(), null];
+  const sentAt = new Map();
+  let roundTripMs = Infinity;
+  let setting = FIRST_SETTING;
+  let nextSetting = null;
+  let heardAt = Date.now();
+  let why = null;
   socket.onclose = ({ reason }) => (why = reason || "no connection to the server");
   socket.onmessage = ({ data }) => {
     const answer = JSON.parse(data);
-    [unanswered, heardAt] = [unanswered - 1, Date.now()];
+    heardAt = Date.now();
+    if (sentAt.has(answer.frame)) roundTripMs = Math.min(roundTripMs, performance.now() - sentAt.get(answer.frame));
+    sentAt.delete(answer.frame);
+    setting = answer.send ?? setting;
+    nextSetting = answer.send_once ?? nextSetting;
     if (run !== running || answer.type === "skipped") return;
     say(joined(answer.message ?? WORDS[answer.level ?? answer.status], answer.vas != null && `VAS ${answer.vas.toFixed(1)}`), ADVICE[answer.status]);
   };
-  while (run === running && !why && run.media.active) {
+  // A frame that the link has no room for keeps its number, which tells the server so.
+  for (let frame = 0; run === running && !why && run.media.active; frame++) {
     const pause = sleep(1000 / RATE);
-    if (Date.now() - heardAt > PATIENCE) why = "the server does not answer";
-    if (socket.readyState === WebSocket.OPEN && unanswered < UNANSWERED) {
-      const [time, picture] = [new Date(), await jpeg(run.source, canvas)];
+    if (Date.now() - heardAt > TIMEOUT_MS) why = "the server does not answer";
+    if (socket.readyState === WebSocket.OPEN && sentAt.size < windowFor(roundTripMs)) {
+      const header = { frame, time: new Date(), size: [run.source.videoWidth, run.source.videoHeight] };
+      const making = jpeg(run.source, nextSetting ?? setting);
+      nextSetting = null;
+      const picture = await making;
       if (picture && socket.readyState === WebSocket.OPEN) {
-        socket.send(JSON.stringify({ time }));
+        socket.send(JSON.stringify(header));
         socket.send(picture);
-        unanswered++;
+        sentAt.set(frame, performance.now());
       }
     }
     await pause;

@@ -4,7 +4,7 @@ import { urgency } from "./alarms.js";
 import { get, path, serverNow } from "./api.js";
 import { $, el, setText, sync } from "./dom.js";
 import { live } from "./live.js";
-import { REASONS, clock, isMedium, joined, seen, title } from "./words.js";
+import { QUESTIONS, REASONS, clock, isMedium, joined, seen, title } from "./words.js";
 
 const TREND = { seconds: 600, step: 5, refreshed: 5000, atOnce: 4 };
 const RANKS = { severe: 5, moderate: 4, low: 3, none: 1, paused: 0, discharged: -1 };
@@ -16,7 +16,7 @@ export const present = (bed) => (live.lostAt ? { ...bed, status: "unknown", leve
 export const details = (bed) => joined(
   bed.status === "unknown" ? "No contact" : bed.pause ? `${REASONS[bed.pause.reason]}, until ${clock(bed.pause.until)}` : bed.level ? "Camera on" : "Not being monitored",
   !bed.stay?.discharged_at && bed.stay?.patient,
-  bed.question && "is this how the patient looks at rest?",
+  QUESTIONS[bed.question],
   bed.resting_face && `resting face set by ${bed.resting_face.declared_by}`,
   bed.resting_face?.applies === false && "set it again: the models have changed",
   bed.less_sensitive.length > 0 && "limits less sensitive than the defaults",

@@ -34,8 +34,9 @@ const UNITS = {
 };
 
 /** What a bed shows now. A face that has only looked tense is called neither calm nor in pain. */
-export const seen = (bed) => (bed.question && bed.level ? "Looks tense" : WORDS[bed.level ?? bed.status]);
+export const seen = (bed) => (bed.question === "resting_face" && bed.level ? "Looks tense" : WORDS[bed.level ?? bed.status]);
 
+export const QUESTIONS = { resting_face: "is this how the patient looks at rest?", same_patient: "has the patient changed?" };
 export const REASONS = { care: "Care", washing: "Washing", away: "Patient away", other: "Other" };
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const clock = (time) => (time ? new Date(time).toLocaleTimeString([], { timeStyle: "short" }) : "");
