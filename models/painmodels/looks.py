@@ -17,8 +17,10 @@ LOOK_LENGTH = 128
 _MOST_LOOKS = 24
 _NOTHING_NEW = 0.9
 # From a difference that is none to one that is wholly new: in degrees, and in action units.
-_NEW_ANGLE = (10, 45)
+_NEW_ANGLE = (10, 60)
 _NEW_EXPRESSION = (0.5, 1.1)
+_ALLOWED_FOR_ANGLE = 0.4
+_ALLOWED_FOR_EXPRESSION = 0.28
 
 
 class Look(NamedTuple):
@@ -52,13 +54,13 @@ class Looks:
         """Returns a look's likeness to the nearest of these."""
         return max(look.likeness(known) for known in (*self._kept, self.latest))
 
-    def novelty(self, look: Look) -> float:
-        """Returns from 0 to 1 how far a look's angle and expression are from any that is known."""
+    def allowance(self, look: Look) -> float:
+        """Returns how much likeness the same person may lack, if the angle or expression is new."""
         known = (*self._kept, self.latest)
         degrees = np.abs([each.yaw - look.yaw for each in known])
         movement = np.linalg.norm([each.units - look.units for each in known], axis=1)
-        new_angle = np.interp(degrees, _NEW_ANGLE, (0, 1))
-        new_expression = np.interp(movement, _NEW_EXPRESSION, (0, 1))
+        new_angle = np.interp(degrees, _NEW_ANGLE, (0, _ALLOWED_FOR_ANGLE))
+        new_expression = np.interp(movement, _NEW_EXPRESSION, (0, _ALLOWED_FOR_EXPRESSION))
         return float(np.maximum(new_angle, new_expression).min())
 
     def add(self, look: Look) -> None:

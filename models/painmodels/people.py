@@ -103,9 +103,7 @@ class People:
     def note_beside_patient(self, sightings: list[Sighting], at: float) -> Sighting | None:
         """Takes the other faces in the patient's picture. Returns one if it takes their place."""
         assert self.patient is not None
-        seen = dict(zip(self._note_others(sightings), sightings, strict=True))
-        for person in seen:
-            person.seen_beside_patient = True
+        seen = self.note_as_not_patient(sightings)
         rivals = [] if self._is_confirmed else self._others_in_view(at)
         verdicts = {rival: judge(self.patient, rival, at) for rival in rivals}
         challengers = {rival: v for rival, v in verdicts.items() if v is not Verdict.KEEP}
@@ -115,6 +113,13 @@ class People:
             return seen[winner]
         self._note_doubt(challengers, at)
         return None
+
+    def note_as_not_patient(self, sightings: list[Sighting]) -> dict[Person, Sighting]:
+        """Takes faces that were in view together with the patient, and returns their people."""
+        seen = dict(zip(self._note_others(sightings), sightings, strict=True))
+        for person in seen:
+            person.seen_beside_patient = True
+        return seen
 
     def in_question(self, at: float) -> Person | None:
         """Returns the face that a nurse should be asked about while the patient is not scored."""
@@ -171,8 +176,9 @@ class People:
         """Whether a face fits the patient well enough, and better than it fits anybody else."""
         assert self.patient is not None
         best_other = max((person.fit(sighting) for person in self._others), default=0)
-        fits_best = self.patient.fit(sighting, unbroken) >= best_other + _CLEAR_LEAD
-        return fits_best and self.patient.could_be(sighting, unbroken)
+        if self.patient.fit(sighting, unbroken) < best_other + _CLEAR_LEAD:
+            return False
+        return self.patient.could_be(sighting, unbroken)
 
     def _recognise_late(self, sightings: list[Sighting]) -> Sighting | None:
         """Finds the patient in a supposed stranger, who now shows a side that is known."""
@@ -203,7 +209,8 @@ class People:
         seen: list[Person] = []
         unseen = list(self._others)
         for sighting in sightings:
-            fits = {person: person.fit(sighting) for person in unseen if person.could_be(sighting)}
+            likely = [person for person in unseen if _may_show(person, sighting)]
+            fits = {person: person.fit(sighting) for person in likely}
             if fits:
                 person = max(fits, key=lambda person: fits[person])
                 person.note(sighting)
@@ -248,6 +255,13 @@ class People:
         self.patient.note_place(person.place, person.seen_at)
         self._others = [other for other in self._others if other is not person]
         self._doubted_since = None
+
+
+def _may_show(person: Person, sighting: Sighting) -> bool:
+    """A picture stays in its place, so a like face elsewhere is the person whom it shows."""
+    if person.is_picture and not person.is_at(sighting.place):
+        return False
+    return person.could_be(sighting)
 
 
 def _is_wall_picture(person: Person) -> bool:

@@ -15,8 +15,6 @@ _SAME_PERSON = 0.76
 """The least fit at which a face is taken for somebody who is known."""
 _FOR_SAME_PLACE = 0.06
 _FOR_UNBROKEN_TRACK = 0.16
-# Nobody looks much like themselves from a new angle, or in a first grimace.
-_ALLOWED_FOR_NOVELTY = 0.28
 
 _SURE_LIKENESS = 0.76
 _PROBATION_SECONDS = 60.0
@@ -99,7 +97,7 @@ class Person:
 
     def could_be(self, sighting: Sighting, unbroken: bool = False) -> bool:
         """Whether a sighting fits well enough, for its angle and expression."""
-        allowed = _ALLOWED_FOR_NOVELTY * self.looks.novelty(sighting.look)
+        allowed = self.looks.allowance(sighting.look)
         if not self.is_at(sighting.place, _NEARBY_HEADS):
             allowed /= 2
         return self.fit(sighting, unbroken) + allowed >= _SAME_PERSON

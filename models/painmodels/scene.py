@@ -73,14 +73,19 @@ class Scene:
             return 1.0
         difference = cv2.absdiff(self.thumbnail, other.thumbnail)
         if away_from:
-            difference[self._cells_around(away_from)] = 0
+            difference[self._cells_around(away_from, _AROUND_HEADS)] = 0
         return float(np.mean(difference > grey_levels))
 
-    def _cells_around(self, head: Box) -> tuple[slice, slice]:
-        """Returns the thumbnail's rows and columns that show a head and what moves with it."""
+    def is_unchanged_at(self, head: Box, other: "Scene", grey_levels: int) -> bool:
+        """Whether the place of a head looked just the same in another picture."""
+        cells = self._cells_around(head, 0.5)
+        return bool(cv2.absdiff(self.thumbnail, other.thumbnail)[cells].max() <= grey_levels)
+
+    def _cells_around(self, head: Box, heads: float) -> tuple[slice, slice]:
+        """Returns the thumbnail's rows and columns up to that many heads from a head's centre."""
         cells_a_pixel = np.divide(self.thumbnail.shape, self.shape[:2])
         centre = np.array([head.y, head.x])
-        reach = _AROUND_HEADS * head.side
+        reach = heads * head.side
         top, left = ((centre - reach) * cells_a_pixel).clip(0).astype(int)
         bottom, right = ((centre + reach) * cells_a_pixel).astype(int) + 1
         return slice(top, bottom), slice(left, right)

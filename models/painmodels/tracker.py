@@ -36,6 +36,7 @@ _STIRRING_SEARCH_INTERVAL_SECONDS = 0.18
 _LONG_LOST_SECONDS = 3.0
 _MOVEMENT_GREY_LEVELS = 10
 _MAX_STIRRING_SHARE = 0.1
+_APART_HEADS = 1.0
 
 _NEW_VIEW_GAP_SECONDS = 10.0
 _NEW_VIEW_GREY_LEVELS = 20
@@ -73,6 +74,7 @@ class Tracker:
         self._region = region or Region()
         self._people = people
         self._previous: _Frame | None = None
+        self._scene_with_patient: Scene | None = None
         self._surveyed_at = -math.inf
         self._fully_surveyed: _Frame | None = None
         self._survey_turns = cycle(_SURVEY_TURNS)
@@ -88,9 +90,10 @@ class Tracker:
         if previous and _is_new_view(previous, scene, at):
             self._people.forget_poses()
         face = yield from self._find(picture, scene, at)
-        if isinstance(face, Face) and self._people.is_in_doubt:
-            return Status.UNCLEAR
-        return face
+        if not isinstance(face, Face):
+            return face
+        self._scene_with_patient = scene
+        return Status.UNCLEAR if self._people.is_in_doubt else face
 
     def _find(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
         """Looks first where the face last was, since searching the picture costs far more."""
@@ -197,6 +200,8 @@ class Tracker:
         """Searches the whole picture. `covered` says that the tracked face was just seen hidden."""
         found = yield from self._faces_in_region(picture, _ALL_QUARTER_TURNS)
         sightings = yield from _sightings(found, picture, at)
+        overlooked = [each for each in sightings if self._was_there_all_along(each, scene)]
+        self._people.note_as_not_patient(overlooked)
         chosen = self._people.find_patient(sightings)
         if chosen:
             self._failed_search = None
@@ -213,6 +218,16 @@ class Tracker:
             status = Status.NO_FACE
         self._failed_search = _FailedSearch(at, scene, status)
         return status
+
+    def _was_there_all_along(self, sighting: Sighting, scene: Scene) -> bool:
+        """Whether a face was beside the patient unnoticed, as a small photo of them can be."""
+        patient = self._people.patient
+        if patient is None or self._scene_with_patient is None:
+            return False
+        if patient.place.distance(sighting.place) < _APART_HEADS:
+            return False
+        head = sighting.face.box
+        return scene.is_unchanged_at(head, self._scene_with_patient, _MOVEMENT_GREY_LEVELS)
 
     def _faces_in_region(
         self, picture: Image, turns: tuple[int, ...], besides: Box | None = None

@@ -6,11 +6,13 @@ import shutil
 from functools import partial
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
 from footage import calm, still
 from painlab.data.shards import Shards
+from painlab.evaluation import visits
 from painlab.nets.backbones import _Depthwise
 from painlab.synth import build, photos, rig, studio
 from painlab.synth.teacher import Teacher
@@ -133,6 +135,25 @@ def test_a_second_synth_renders_nothing_again(data):
     ingredients = build.Ingredients(data.parent / "rig", data.parent, (data.parent / "people",))
     build.build(ingredients, data, 40, 3, 0)
     assert {path: path.stat().st_mtime_ns for path in data.rglob("*.npy")} == before
+
+
+@pytest.mark.slow
+def test_the_look_net_trains_and_is_written_as_it_is_served(data, tmp_path):
+    result = run("train", data, tmp_path, "--only", "look", "--steps", 2)
+    assert result.returncode == 0, result.stderr
+    session = onnxruntime.InferenceSession(tmp_path / "look.onnx", None, ["CPUExecutionProvider"])
+    (looks,) = session.run(None, {"input": calm()[None, 96:192, 96:192]})
+    assert np.linalg.norm(looks, axis=1) == pytest.approx([1], abs=0.001)
+
+
+@pytest.mark.slow
+def test_a_room_counts_the_seconds_on_a_wrong_face_and_on_none(data, sessions):
+    folder = data / "held_out" / "turns"
+    rows = tuple(range(26))
+    alone = visits.play(sessions, visits.Scene("a poster first", folder, rows, rows, 0))
+    twin = visits.play(sessions, visits.Scene("the next patient", folder, rows, rows, 0))
+    assert alone.wrong_seconds == 0 and 0 < alone.abstained_seconds < 3
+    assert twin.wrong_seconds == pytest.approx(20, abs=1), "a twin cannot be told apart"
 
 
 @pytest.mark.slow

@@ -155,6 +155,16 @@ def test_a_picture_is_not_scored_beside_the_patient_or_after_them(
     assert bed.watch(ward(bed, hurting(), **wall), 1)[-1].level in PAIN
 
 
+def test_the_patients_own_photo_is_not_scored_if_it_is_noticed_only_once_they_have_gone(
+    bed, monkeypatch
+):
+    monkeypatch.setattr("painmodels.tracker.Tracker._turns_to_survey", lambda *_: ())
+    bed.watch(ward(bed, resting()), 1)
+    bed.watch(ward(bed, resting(), resting), 1)
+    assert levels(bed.watch(ward(bed, None, resting), 5)) == {None}
+    assert bed.watch(ward(bed, hurting(), resting), 1)[-1].level in PAIN
+
+
 def test_the_patient_does_not_inherit_a_photos_baseline(bed):
     bed.watch(ward(bed, on_wall=patient), 12, rate=3)
     assert bed.offline.state.watch.baseline.learned_seconds > 10

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from painlab.data.shards import UNTOUCHED, Shards
+from painlab.data.shards import UNTOUCHED, Shards, read_tables
 from painlab.evaluation.bench import Bench, shards_in
 from painlab.evaluation.plots import PLOTS, Cast, Plot
 from painlab.evaluation.rooms import Key, Room, Wears
 from painlab.evaluation.statistics import resampled, share
+from painmodels.arrays import Array
 from painmodels.bundle import Result
 from painmodels.crop import Box
 from painmodels.sessions import Sessions
@@ -92,29 +94,31 @@ def play(sessions: Sessions, scene: Scene) -> Outcome:
     return Outcome(wrong_frames / _RATE, abstained_frames / _RATE, asked)
 
 
-def _rows_by_person(shards: Shards, chosen: np.ndarray) -> list[tuple[int, ...]]:
+def _rows_by_person(shards: Shards, chosen: Array) -> list[tuple[int, ...]]:
     rows = defaultdict(list)
     for row in np.flatnonzero(chosen).tolist():
         rows[shards.rows["person"][row]].append(row)
     return [tuple(own) for own in rows.values()]
 
 
-def scenes(held_out: Path) -> Iterator[tuple[str, Scene]]:
-    """Yields every plot for every person, who is visited by the next one."""
+def _casts(held_out: Path) -> Iterator[tuple[str, Path, list[tuple[int, ...]]]]:
+    """Yields each sort of head that the folder has, with where it is and its people's rows."""
+    if read_tables(held_out / "turns"):
+        turns = shards_in(held_out / "turns")
+        yield RENDERED, held_out / "turns", _rows_by_person(turns, np.ones(len(turns), bool))
     photos = shards_in(held_out)
     is_london = np.char.startswith(photos.rows["person"], "london/")
-    turns = shards_in(held_out / "turns")
-    for data, folder, people in (
-        (RENDERED, held_out / "turns", _rows_by_person(turns, np.ones(len(turns), bool))),
-        (
-            REAL,
-            held_out,
-            _rows_by_person(photos, is_london & np.isin(photos.rows["kind"], UNTOUCHED)),
-        ),
-    ):
-        for seed, rows in enumerate(people if len(people) > 1 else ()):
-            for plot in PLOTS:
-                yield data, Scene(plot, folder, rows, people[seed - 1], seed)
+    is_untouched = np.isin(photos.rows["kind"], UNTOUCHED)
+    yield REAL, held_out, _rows_by_person(photos, is_london & is_untouched)
+
+
+def scenes(held_out: Path) -> Iterator[tuple[str, Scene]]:
+    """Yields every plot for every person, whose visitor is the person before them."""
+    for data, folder, people in _casts(held_out):
+        if len(people) < 2:
+            continue
+        for (seed, rows), plot in product(enumerate(people), PLOTS):
+            yield data, Scene(plot, folder, rows, people[seed - 1], seed)
 
 
 def whose_face(bench: Bench, held_out: Path) -> Iterator[Result]:
