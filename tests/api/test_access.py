@@ -68,7 +68,8 @@ def status(client, route, token):
     method, path = route.format(
         bed="a", id="1-60" if "Observation" in route else 1, name="x"
     ).split()
-    body = {"scale": "NRS", "score": 1} if "assessments" in path else {}
+    bodies = {"assessments": {"scale": "NRS", "score": 1}, "same-patient": {"same": True}}
+    body = bodies.get(path.rpartition("/")[2], {})
     with client.stream(method, path, json=body, headers=bearer(token)) as response:
         return response.status_code
 

@@ -8,14 +8,13 @@ from painlab.synth.trees import write_tree
 
 
 def _take(person):
-    """Key frames from the demo's clips, in a colour of the person's own."""
+    """Key frames from one of the demo's clips, in a colour of the person's own."""
     strong = units(AU4=1, AU7=0.8, AU9=0.8, AU43=1)
-    keys = [("rest", "in-pain", 0.5, 0), ("blink", "in-pain", 1.65, 0)]
-    keys += [("pain", "in-pain", 3 + share * 0.7, share) for share in (0.1, 0.2, 0.5, 1)]
-    keys += [(kind, "smiling", 3, 0) for kind in ("smile", "laugh", "speech")]
-    keys += [("yawn", "resting", 0, 0), ("other", "smiling", 0, 0), ("sleep", "asleep", 0, 0)]
-    for kind, clip, second, share in keys:
-        picture = (still(clip, second) * np.roll([1, 0.9, 0.8], person)).astype(np.uint8)
+    keys = [("rest", 0.5, 0), ("blink", 1.65, 0), ("sleep", 1.65, 0)]
+    keys += [("pain", 3 + share * 0.7, share) for share in (0.1, 0.2, 0.5, 1)]
+    keys += [(kind, 1, 0) for kind in ("smile", "laugh", "speech", "yawn", "other")]
+    for kind, second, share in keys:
+        picture = (still("in-pain", second) * np.roll([1, 0.9, 0.8], person)).astype(np.uint8)
         yield Tile(str(person), kind, (0, 0), 0, strong * share, np.zeros((68, 2)), picture)
 
 

@@ -104,7 +104,7 @@ def test_painnet_learns_and_an_unreadable_video_is_named_as_text(evaluate, tree,
     assert sorted(report["folds"]) == [["p0"], ["p1"], ["p2"]]
     assert len(report["ratings"]["given"]) == 12
     assert report["VAS MAE"] < report["VAS MAE of the majority score"]
-    assert report["problems"] == {"<b>.mp4": "it is not a readable video"}
+    assert report["problems"] == {"<b>.mp4": "it is not a readable video, or is truncated"}
     assert "<b>" not in report["html"] and "MAE by intensity" in report["html"]
 
 

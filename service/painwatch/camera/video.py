@@ -90,6 +90,8 @@ class Video:
                 if frame.duration and frame.time_base:
                     self.frame_seconds = float(frame.duration * frame.time_base)
                 yield VideoFrame(seconds, partial(self._picture, frame, *self._true_size(frame)))
+        except av.error.ExitError:
+            raise VideoError("it has stopped sending") from None
         except av.FFmpegError as error:
             raise VideoError(f"it broke off: {error.strerror}") from None
         finally:
@@ -184,10 +186,8 @@ def _open(source: str) -> InputContainer:
         raise VideoError("there is no such file")
     try:
         return av.open(str(path.resolve()), metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise VideoError(
-            f"it is not a video, or is truncated or damaged: {error.strerror}"
-        ) from None
+    except av.FFmpegError:
+        raise VideoError("it is not a readable video, or is truncated") from None
 
 
 def _open_stream(url: str) -> InputContainer:
