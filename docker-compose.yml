@@ -11,6 +11,8 @@ x-server: &server
     PAINWATCH_ADMIN_TOKEN: ${ADMIN_TOKEN:?choose a long random token for the first admin}
     # Only the proxy can reach the server, so its word on the scheme is taken.
     FORWARDED_ALLOW_IPS: "*"
+  # What a server needs if it restarts while the database is down.
+  volumes: ["standby:/data"]
   cap_drop: [ALL]
 
 services:
@@ -53,3 +55,4 @@ services:
 volumes:
   database:
   certificates:
+  standby:

@@ -39,7 +39,7 @@ def disk(seconds: float) -> Rows:
     with TemporaryDirectory() as folder:
         url = os.environ.get("BENCH_DATABASE_URL", f"sqlite:///{folder}/disk.db")
         database = Database(Settings.model_validate({"database_url": url}))
-        with closing(database), database.write(long=True) as connection:
+        with closing(database), database.write(seconds=None) as connection:
             for second in range(start, start + _SECONDS):
                 readings.add(connection, [scored(stay, second) for stay in range(1, _BEDS + 1)])
             size = text(_SIZES[connection.dialect.name])

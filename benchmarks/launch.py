@@ -33,9 +33,11 @@ def server_process(
     port: int = 0,
     program: Sequence[str] = PAINWATCH,
     grace_seconds: float = 0,
+    ready: bool = True,
 ) -> Iterator[tuple[subprocess.Popen[bytes], str]]:
     """Runs `program serve` with its output in `log`, and yields it and its URL once it is ready.
 
+    One that need not be `ready` may lack its database.
     Afterwards the server is killed. With `grace_seconds`, it first has that long to shut down.
     """
     command = [*program, "serve", "--port", str(port)]
@@ -47,8 +49,8 @@ def server_process(
     ):
         try:
             url = _wait_for_url(process, log)
-            ready = httpx.get(f"{url}/readyz", trust_env=False, timeout=_START_TIMEOUT_SECONDS)
-            ready.raise_for_status()
+            probe = f"{url}/readyz" if ready else f"{url}/healthz"
+            httpx.get(probe, trust_env=False, timeout=_START_TIMEOUT_SECONDS).raise_for_status()
             yield process, url
         finally:
             _stop(process, grace_seconds)

@@ -29,12 +29,15 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Deselects the slow tests, unless --slow is given."""
-    if config.getoption("slow"):
-        return
-    slow = [item for item in items if item.get_closest_marker("slow")]
-    config.hook.pytest_deselected(items=slow)
-    items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    """Deselects the slow tests unless --slow is given, and those that --postgres cannot change."""
+    markers = set()
+    if not config.getoption("slow"):
+        markers.add("slow")
+    if config.getoption("postgres"):
+        markers.add("own_database")
+    left_out = [item for item in items if markers & {mark.name for mark in item.iter_markers()}]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(autouse=True)

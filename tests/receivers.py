@@ -14,7 +14,7 @@ from hl7apy.mllp import AbstractErrorHandler, AbstractHandler, MLLPServer
 from hl7apy.parser import parse_message
 from standardwebhooks.webhooks import Webhook
 
-from support import Client, free_port
+from support import ADMIN, Client, free_port
 
 
 class Receiver:
@@ -22,6 +22,7 @@ class Receiver:
 
     def __init__(self):
         self.port, self.mood, self.got, self.tries = free_port(), "accept", [], []
+        self.seconds_each = 0
 
     def __enter__(self):
         self.start()
@@ -43,6 +44,7 @@ class Receiver:
 
     def takes(self, message):
         self.tries.append(time.monotonic())
+        time.sleep(self.seconds_each)
         mood = self.mood
         while self.mood == "hang":
             time.sleep(0.05)
@@ -136,17 +138,18 @@ def events(response):
 
 
 @contextmanager
-def listening(*urls, each_time=None):
+def listening(*urls, each_time=None, token=ADMIN, heard=None, last="0"):
     """Collects every event. After a break, or `each_time` events, it asks the next URL."""
-    heard, over = [], threading.Event()
+    heard = [] if heard is None else heard
+    over = threading.Event()
 
-    def listen():
-        last, turn = "0", 0
+    def listen(last):
+        turn = 0
         while not over.wait(0.02):
             turn += 1
             with (
                 suppress(httpx.HTTPError),
-                Client(urls[turn % len(urls)]) as client,
+                Client(urls[turn % len(urls)], token) as client,
                 client.stream("GET", "/v1/events", headers={"Last-Event-ID": last}) as response,
             ):
                 for count, event in enumerate(events(response), 1):
@@ -155,7 +158,7 @@ def listening(*urls, each_time=None):
                     if count == each_time:
                         break
 
-    threading.Thread(target=listen, daemon=True).start()
+    threading.Thread(target=listen, args=[last], daemon=True).start()
     try:
         yield heard
     finally:

@@ -9,6 +9,7 @@ from painwatch.core.state import Moment
 from painwatch.monitor.coordinator import Coordinator, NoStayError
 from painwatch.monitor.engine import Engine, Frame
 from painwatch.monitor.health import DatabaseHealth
+from painwatch.monitor.outage import Outage
 from painwatch.monitor.ward import Ward
 from painwatch.store import servers
 from painwatch.store.ownership import BedTakenError
@@ -30,7 +31,7 @@ class FakeClock:
 
 
 class GivenPerception:
-    """A frame's data is its observation already, or the error that scoring it raises."""
+    """A frame's data is a list of its observation, or of the error that scoring it raises."""
 
     decode_seconds = 0.0
 
@@ -41,7 +42,7 @@ class GivenPerception:
         pass
 
     def observe(self, frame, seconds, resting):
-        return frame
+        return frame[0]
 
 
 class CameraRefusedError(Exception):
@@ -80,6 +81,9 @@ class InstantStore:
     def __init__(self, link):
         self._link = link
 
+    def within(self, seconds):
+        return self
+
     async def snapshot(self, query, *arguments):
         with self._link.snapshot() as connection:
             return query(connection, *arguments)
@@ -108,7 +112,10 @@ class Server:
         self.writer_is_failing = False
         self.stopped = False
         self.scoring_seconds = 0.0
-        self._coordinator = Coordinator(self.ward, InstantStore(self.link), self.health)
+        self.outage = Outage(self.ward, self.recorder, clock)
+        self._coordinator = Coordinator(
+            self.ward, self.outage, InstantStore(self.link), self.health
+        )
         self._engine = Engine(self._schedule, self.recorder, clock)
         self._clock = clock
         self._running = {}
@@ -125,7 +132,7 @@ class Server:
         return True
 
     def submit(self, bed, outcome, number, answer):
-        self._engine.submit(self.ward.beds[bed], Frame(outcome, number, None, answer))
+        self._engine.submit(self.ward.beds[bed], Frame([outcome], number, None, answer))
 
     def _schedule(self, task):
         older = self._waiting.pop(task.bed, None)
@@ -156,7 +163,7 @@ class Server:
             self.writer_is_failing = False
 
     def unstored_events(self):
-        return self.ward.unstored_events(self.health.down)
+        return self.outage.events(self.health.down)
 
     def heartbeat(self):
         try:

@@ -73,11 +73,11 @@ def bearer(token):
 
 
 class Client(httpx.Client):
-    """An admin of one server."""
+    """An admin of one server, unless it is given another token."""
 
-    def __init__(self, url):
+    def __init__(self, url, token=ADMIN):
         super().__init__(
-            base_url=url, headers=bearer(ADMIN), trust_env=False, timeout=30, verify=_TRUST
+            base_url=url, headers=bearer(token), trust_env=False, timeout=30, verify=_TRUST
         )
         self.url = url
 
@@ -125,7 +125,7 @@ def play(stream, picture, seconds, start=None, rate=10):
 
 
 @contextmanager
-def streaming(bed, picture, *urls):
+def streaming(bed, picture, *urls, token=ADMIN):
     """A camera at 10 frames/s that tries each server in turn. Collects (when, answer)."""
     answers, over = [], threading.Event()
 
@@ -134,7 +134,7 @@ def streaming(bed, picture, *urls):
             with (
                 suppress(OSError, WebSocketException),
                 Client(url) as client,
-                client.socket(bed) as stream,
+                client.socket(bed, token) as stream,
             ):
                 while not over.wait(0.1):
                     answer = ask(stream, jpeg(picture()), wait=2)
@@ -172,13 +172,13 @@ def process(arguments, log, **options):
 
 
 @contextmanager
-def served(folder, port=0, line=SCRIPTED, **settings):
+def served(folder, port=0, line=SCRIPTED, ready=True, **settings):
     """`painwatch serve` in a process of its own, with scripted observations unless told."""
     folder.mkdir(exist_ok=True)
     log = folder / "server.log"
     settings = {"data_dir": folder, "admin_token": ADMIN} | settings
     with (
-        server_process(log, settings, port=port, program=line) as (server, url),
+        server_process(log, settings, port=port, program=line, ready=ready) as (server, url),
         Client(url) as client,
     ):
         yield server, client

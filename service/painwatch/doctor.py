@@ -12,9 +12,10 @@ import onnxruntime
 
 from painmodels import sessions
 from painmodels.bundle import Bundle, BundleError, DeviceError, Network
+from painwatch.adt.config import FeedConfig
 from painwatch.settings import Settings, SettingsError
-from painwatch.store import destinations, outbox, servers
-from painwatch.store.database import UNAVAILABLE, Database, DatabaseError
+from painwatch.store import destinations, outbox, schema, servers
+from painwatch.store.database import UNAVAILABLE, Database, DatabaseError, reason
 from painwatch.times import now
 
 _LEAST_FREE_BYTES = 100e6
@@ -31,13 +32,13 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    """Checks the settings, the bundle, the GPU, the database and the disk."""
+    """Checks the settings, the bundle, the GPU, the database, the disk and the ADT file."""
     try:
         settings = Settings.from_environment()
     except SettingsError as error:
         yield Finding("settings", "fault", f"{error} Correct or unset it.")
         return
-    checks: tuple[Callable[[Settings], Iterator[Finding]], ...] = (_models, _database, _disk)
+    checks: tuple[Callable[[Settings], Iterator[Finding]], ...] = (_models, _database, _disk, _adt)
     for check in checks:
         yield from check(settings)
 
@@ -85,7 +86,13 @@ def _why_no_cuda() -> str:
 
 def _database(settings: Settings) -> Iterator[Finding]:
     try:
-        with closing(Database(settings)) as database:
+        with closing(Database(settings, migrate=False)) as database:
+            found = database.schema()
+            if found not in (None, schema.latest()):
+                text = f"has schema {found}, and the next start migrates it. Back it up first."
+                yield Finding("database", "warning", text)
+                return
+            database.migrate()
             with database.write() as connection:
                 skew = now().timestamp() - servers.clock(connection)
                 running = len(servers.alive(connection))
@@ -94,7 +101,7 @@ def _database(settings: Settings) -> Iterator[Finding]:
             intact = database.is_intact()
     except (SettingsError, DatabaseError, OSError, *UNAVAILABLE) as error:
         cure = "Check PAINWATCH_DATABASE_URL and PAINWATCH_DATA_DIR, or restore a backup."
-        yield Finding("database", "fault", f"{str(getattr(error, 'orig', error)).strip()}. {cure}")
+        yield Finding("database", "fault", f"{reason(error)}. {cure}")
         return
     if intact:
         yield Finding("database", "ok", f"takes writes; {running} servers are running on it")
@@ -107,6 +114,18 @@ def _database(settings: Settings) -> Iterator[Finding]:
             count = waiting.get(receiver.id, 0)
             text = f"{receiver.label} is failing, with {count} waiting. Send it a test."
             yield Finding("delivery", "warning", text)
+
+
+def _adt(settings: Settings) -> Iterator[Finding]:
+    if settings.adt_file is None:
+        return
+    try:
+        config = FeedConfig.read(settings.adt_file)
+    except SettingsError as error:
+        yield Finding("adt", "fault", str(error))
+        return
+    senders = ", ".join(sender.application for sender in config.senders)
+    yield Finding("adt", "ok", f"{len(config.beds)} locations, from {senders}")
 
 
 def _disk(settings: Settings) -> Iterator[Finding]:

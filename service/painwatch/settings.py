@@ -36,7 +36,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True)
 
     data_dir: Path = Field(
-        default_factory=lambda: user_data_path("painwatch"), description="Holds the SQLite database"
+        default_factory=lambda: user_data_path("painwatch"),
+        description="Holds the SQLite database and the standby file",
     )
     database_url: SecretStr | None = Field(None, description="A sqlite:// or postgresql:// URL")
     bundle: Path = Field(DEFAULT_BUNDLE, description="The folder of models to serve")
@@ -57,6 +58,7 @@ class Settings(BaseSettings):
     )
     proxy_header: str = Field("X-Forwarded-User", description="Where that proxy names the user")
     heartbeat_url: HttpUrl | None = Field(None, description="Fetched while the server is ready")
+    adt_file: Path | None = Field(None, description="Turns on the hospital's feed of admissions")
 
     @field_validator("database_url")
     @classmethod

@@ -117,7 +117,7 @@ def test_an_answer_stops_escalation_and_a_pause_does_not(bed):
 
 def test_a_silence_ends_when_the_level_rises(bed):
     bed.show("low", 2)
-    bed.do(actions.Silence, bed.alarms[0].uid, 100)
+    bed.do(actions.Silence, "Ana", bed.alarms[0].uid, 100)
     bed.show("low", 5)
     assert bed.alarms[0].silenced_until
     bed.show("moderate", 1)

@@ -46,7 +46,7 @@ def test_hl7_keeps_delimiters_and_accents_and_waits_for_an_ack_that_accepts(clie
     assert (plain(place.pl_1), plain(place.pl_3)) == ("Süd|2", AWKWARD)
     assert plain(message.pid.pid_3.cx_1) == "É^1&2"
     facets = [obx.obx_5.to_er7() for obx in message.obx]
-    assert facets[2:] == ["start", "active", "enabled", "PM", "SP"]
+    assert facets[5:] == ["start", "active", "enabled", "PM", "SP"]
 
 
 def test_mail_has_neither_picture_nor_patient_and_keeps_markup_as_text(client):

@@ -12,10 +12,11 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from bad_day import bad_day
 from painwatch.times import now
 from receivers import Webhooks, listening
 from scripted import calm, grimace
-from support import ask, eventually, jpeg, play, served, streaming
+from support import ask, eventually, free_port, jpeg, play, served, streaming
 
 
 def faulty(fault):
@@ -110,6 +111,23 @@ def test_failing_inference_is_a_technical_alarm_and_passes(tmp_path, fault):
             showing[0] = grimace
             eventually(lambda: len(hook.raised()) == 2 and client.alarms(state="resolved"))
         assert [each["cause"] for each in client.alarms()] == ["pain", "frames_not_scored"]
+
+
+@pytest.mark.parametrize("fault", ["throw", "hang"])
+@pytest.mark.slow
+@pytest.mark.own_database
+def test_a_server_that_cannot_score_tells_the_ward_and_exits(tmp_path, fault):
+    port = free_port()
+    with served(tmp_path, port, faulty(fault)) as (server, admin), bad_day(admin, "a") as day:
+        server.send_signal(signal.SIGUSR1)
+        started = time.monotonic()
+        day.show("a", grimace)
+        assert server.wait(120) == 70
+        seconds = time.monotonic() - started
+        assert [alarm["cause"] for alarm in announced(day.heard)] == ["frames_not_scored"]
+        with served(tmp_path, port):
+            day.wait_for("a")
+            day.close_books(f"Scoring: {fault}", exit_after=seconds)
 
 
 def test_a_camera_that_floods_and_never_reads_harms_no_other_bed(tmp_path):

@@ -1,28 +1,24 @@
 """Who is asking, and whether their role allows it."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from painwatch.api import parts
-from painwatch.api.keyring import Keyring
+from painwatch.api.keyring import Key, Keyring
 from painwatch.store.credentials import Credential, Role
 
-RECHECK_SECONDS = 4.0
-"""Revoking a token ends its open streams within a second more than this."""
-
-Identify = Callable[[], Awaitable[Credential | None]]
-"""Looks up the caller's credential. A stream calls it again to notice a revocation."""
+RECHECK_SECONDS = 1.0
+"""How often an open stream looks whether its token has been revoked."""
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def authorise(identify: Identify, *roles: Role) -> Credential:
+async def authorise(keyring: Keyring, key: Key, *roles: Role) -> Credential:
     """Returns the caller's credential if it is an admin's or has one of `roles`."""
-    credential = await identify()
+    credential = await keyring.look_up(key)
     if credential is None:
         message = "send a valid token as `Authorization: Bearer TOKEN`"
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
@@ -31,20 +27,20 @@ async def authorise(identify: Identify, *roles: Role) -> Credential:
     return credential
 
 
-async def _identify(request: Request, bearer: _Bearer, keyring: parts.Keyring) -> Identify:
+async def _key(request: Request, bearer: _Bearer, keyring: parts.Keyring) -> Key:
     if bearer:
-        return partial(keyring.by_token, bearer.credentials)
+        return keyring.key_of_token(bearer.credentials)
     return _signed_on(request, keyring)
 
 
-def _signed_on(request: Request, keyring: Keyring) -> Identify:
+def _signed_on(request: Request, keyring: Keyring) -> Key:
     """Identifies the user whom the sign-on proxy names."""
     users = request.headers.getlist(keyring.proxy_header)
     secret = ""
     if len(users) == 1 and _is_from_our_page(request):
         secret = request.headers.get("x-painwatch-proxy", "")
     user = "".join(users).encode("latin-1").decode(errors="replace")
-    return partial(keyring.by_proxy, secret.encode("latin-1"), user)
+    return keyring.key_of_user(secret.encode("latin-1"), user)
 
 
 def _is_from_our_page(request: Request) -> bool:
@@ -57,12 +53,12 @@ def _is_from_our_page(request: Request) -> bool:
     return origin is None or origin.partition("://")[2] == request.headers.get("host")
 
 
-Identity = Annotated[Identify, Depends(_identify)]
+CallersKey = Annotated[Key, Depends(_key)]
 
 
-def _allowing(*roles: Role) -> Callable[[Identify], Awaitable[Credential]]:
-    async def caller(identify: Identity) -> Credential:
-        return await authorise(identify, *roles)
+def _allowing(*roles: Role) -> Callable[[Keyring, Key], Awaitable[Credential]]:
+    async def caller(keyring: parts.Keyring, key: CallersKey) -> Credential:
+        return await authorise(keyring, key, *roles)
 
     return caller
 
@@ -74,7 +70,7 @@ Anyone = Annotated[Credential, Depends(_allowing(*Role))]
 
 
 async def _of_all_wards(caller: Admin) -> Credential:
-    if caller.wards is not None:
+    if not caller.is_head_admin:
         raise HTTPException(403, "only an admin of all wards may do this")
     return caller
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from painwatch.api import parts
@@ -11,10 +11,12 @@ from painwatch.api.pages import Cursor, Id, Limit, OptionalTime, Page, StayId, p
 from painwatch.core.alarm import Alarm, Episode, Kind, State, Verdict
 from painwatch.core.assessment import FINDING_NAMES, Assessment, Scale
 from painwatch.core.fields import WHOLE_NUMBER, Name, Note
-from painwatch.store import alarms, assessments, care, outbox
+from painwatch.store import alarms, assessments, outbox
 from painwatch.times import now
 
 router = APIRouter(prefix="/v1/alarms", tags=["alarms"])
+
+_UID_LENGTH = 32
 
 
 class Findings(BaseModel):
@@ -50,10 +52,22 @@ class Silence(BaseModel):
     seconds: float = Field(120, gt=0, le=900, strict=True)
 
 
+async def _reference(
+    id: Annotated[
+        str, Path(pattern="^([0-9]{1,15}|[0-9a-f]{32})$", description="The alarm's `id` or `uid`")
+    ],
+) -> alarms.Reference:
+    return id if len(id) == _UID_LENGTH else int(id)
+
+
+IdOrUid = Annotated[alarms.Reference, Depends(_reference)]
+
+
 @router.get("")
 async def list_alarms(
     caller: Reader,
     store: parts.Store,
+    answers: parts.Answers,
     listeners: parts.Listeners,
     ward: Name | None = None,
     bed: Annotated[Name | None, Query(description="Its latest stay's, or `stay`'s")] = None,
@@ -64,10 +78,13 @@ async def list_alarms(
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[Alarm]:
-    """Newest first."""
+    """Newest first. Without the database, a search for open ones gets them all from memory."""
     if not bed and stay is None and kind != "technical":
         listeners.polled([ward] if ward and caller.sees(ward) else caller.wards)
     asked = alarms.Search(ward, bed, stay, kind, state or (), since)
+    if asked.is_for_open_alarms and cursor is None:
+        found, is_from_database = await answers.open_alarms(caller, asked, limit + 1)
+        return page_of(found, limit) if is_from_database else Page(items=found)
     return page_of(await store.read(alarms.search, caller, asked, cursor, limit + 1), limit)
 
 
@@ -112,21 +129,17 @@ async def list_deliveries(id: Id, caller: Reader, store: parts.Store) -> Page[ou
 
 @router.post("/{id}/acknowledge")
 async def acknowledge(
-    id: Id, caller: Nurse, store: parts.Store, known: parts.Ward, body: Findings | None = None
+    which: IdOrUid, caller: Nurse, answers: parts.Answers, body: Findings | None = None
 ) -> Alarm:
     """Records who answered and when, once. Any nurse can send findings, then or later."""
     entry = (body or Findings()).as_assessment(caller.name)
-    alarm, bed = await store.write(care.acknowledge, caller, id, entry)
-    known.load([bed])
-    return alarm
+    return await answers.acknowledge(caller, which, entry)
 
 
 @router.post("/{id}/silence")
 async def silence(
-    id: Id, caller: Nurse, store: parts.Store, known: parts.Ward, body: Silence | None = None
+    which: IdOrUid, caller: Nurse, answers: parts.Answers, body: Silence | None = None
 ) -> Alarm:
     """Stops its sound for a while. It stays lit, and sounds again if it worsens or escalates."""
     seconds = (body or Silence()).seconds
-    alarm, bed = await store.write(care.silence, caller, id, now(), seconds)
-    known.load([bed])
-    return alarm
+    return await answers.silence(caller, which, now(), seconds)

@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
@@ -19,14 +20,26 @@ from painwatch.times import now
 router = APIRouter(prefix="/v1", tags=["destinations"])
 
 
-class NewDestination(Audience):
-    """A receiver, and which alarms it gets."""
-
-    url: str = Field(
+_Url = Annotated[
+    str,
+    Field(
         max_length=2000,
         pattern=r"^[^\x00-\x1f\x7f]+$",
         description="http(s):// is a webhook and mllp(s):// is HL7; any other is Apprise's",
-    )
+    ),
+]
+
+
+class NewDestination(Audience):
+    """A receiver, and which alarms it gets."""
+
+    url: _Url
+
+
+class DestinationChange(Audience):
+    """What to change. A field that is left out stays as it is."""
+
+    url: _Url | None = Field(None, description="Of the same channel as before")
 
 
 class Shown(Audience):
@@ -59,14 +72,18 @@ class Tried(BaseModel):
     error: str | None
 
 
-async def _create(
-    store: Store, by: str, new: NewDestination, only: Channel | None = None
-) -> Created:
+async def _channel_of(url: str, only: Channel | None) -> Channel:
     try:
-        channel = await asyncio.to_thread(channels.channel_of, new.url, only)
+        return await asyncio.to_thread(channels.channel_of, url, only)
     except ValueError as error:
         wrong = {"loc": ["body", "url"], "msg": str(error), "type": "value_error"}
         raise HTTPException(422, [wrong]) from None
+
+
+async def _create(
+    store: Store, by: str, new: NewDestination, only: Channel | None = None
+) -> Created:
+    channel = await _channel_of(new.url, only)
     made = await store.write(destinations.create, by, new, channel, new.url)
     secret = made.secret if channel == "webhook" else None
     return Created.model_validate({**dict(Shown.of(made)), "url": new.url, "secret": secret})
@@ -92,9 +109,22 @@ async def list_destinations(_: HeadAdmin, store: parts.Store) -> Page[Shown]:
     return Page(items=[Shown.of(each, waiting.get(each.id, 0)) for each in found])
 
 
+@router.patch("/destinations/{id}")
+async def change_destination(
+    id: Id, change: DestinationChange, caller: HeadAdmin, store: parts.Store
+) -> Shown:
+    """Changes its URL, name or audience. Its secret, and all that waits for it, stay."""
+    fields = change.model_dump(exclude_unset=True, exclude={"url"})
+    if change.url:
+        await _channel_of(change.url, (await store.read(destinations.get, id)).channel)
+        fields["url"] = change.url
+    changed = await store.write(failing.change_destination, caller.name, id, fields)
+    return Shown.of(changed, (await store.read(outbox.waiting)).get(id, 0))
+
+
 @router.delete("/destinations/{id}", status_code=204)
 async def delete_destination(id: Id, caller: HeadAdmin, store: parts.Store) -> None:
-    """Deletes a destination. What it has not yet received is dropped."""
+    """Deletes a destination. What waits for it is dropped, and the record of it all is kept."""
     await store.write(failing.delete_destination, caller.name, id)
 
 

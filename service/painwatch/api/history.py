@@ -12,7 +12,7 @@ from painwatch.api.access import Reader
 from painwatch.api.pages import LARGEST, Cursor, Limit, OptionalTime, Page, StayId, seconds_of
 from painwatch.core.bed import Gap, Stay
 from painwatch.core.fields import Name
-from painwatch.store import gaps, history, stays, timeline
+from painwatch.store import audit, gaps, history, stays, timeline
 from painwatch.store.history import Period, Span
 from painwatch.times import now
 
@@ -33,7 +33,7 @@ AskedStay = Annotated[Stay | None, Depends(_stay)]
 @router.get("/readings")
 async def list_readings(
     stay: AskedStay,
-    store: parts.Store,
+    store: parts.History,
     since: OptionalTime = None,
     until: OptionalTime = None,
     step: Step = 1,
@@ -51,7 +51,7 @@ async def list_readings(
 @router.get("/gaps")
 async def list_gaps(
     stay: AskedStay,
-    store: parts.Store,
+    store: parts.History,
     since: OptionalTime = None,
     until: OptionalTime = None,
     limit: Limit = 100,
@@ -75,13 +75,17 @@ async def list_gaps(
     responses={200: {"content": {"text/csv": {}}}},
 )
 async def export_timeline(
+    caller: Reader,
     stay: AskedStay,
-    store: parts.Store,
+    store: parts.History,
     since: OptionalTime = None,
     until: OptionalTime = None,
     step: Step = 60,
 ) -> StreamingResponse:
     """Readings, gaps, alarms, their repeats and assessments in one table, in order of time."""
+    if stay:
+        whose = [audit.Exported(stay.bed, stay.ward, stay.id)]
+        await store.write_unlocked(audit.add_export, caller.name, "csv", whose)
 
     async def text() -> AsyncIterator[str]:
         yield spreadsheet.header()
@@ -92,4 +96,5 @@ async def export_timeline(
             yield await run_in_threadpool(spreadsheet.lines, stay.bed, entries)
 
     headers = {"Content-Disposition": 'attachment; filename="timeline.csv"'}
+    headers["Cache-Control"] = "no-store"
     return StreamingResponse(text(), media_type="text/csv", headers=headers)

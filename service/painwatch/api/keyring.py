@@ -1,18 +1,33 @@
-"""Says whose a token is, also while the database is down."""
+"""Says whose a token is, at once, whatever the database does."""
 
 import hmac
 from contextlib import suppress
+from dataclasses import dataclass
 
 from painwatch.monitor.health import DatabaseHealth
 from painwatch.settings import Settings
 from painwatch.store import credentials
 from painwatch.store.credentials import ADMIN, Credential
-from painwatch.store.database import UNAVAILABLE
+from painwatch.store.database import UNAVAILABLE, Connection
 from painwatch.store.store import Store
+
+_CONFIRM_SECONDS = 0.15
+# A token that the copy lacks may have been made a moment ago.
+_DISCOVER_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a caller has shown. With no field set, it opens nothing."""
+
+    is_admin_token: bool = False
+    digest: str | None = None
+    user: str | None = None
+    """A name that the sign-on proxy vouches for."""
 
 
 class Keyring:
-    """Asks the database each time, and keeps a copy of the credentials for when it cannot."""
+    """Keeps a copy of the credentials, which answers when the database is slow to confirm it."""
 
     def __init__(self, settings: Settings, store: Store, health: DatabaseHealth) -> None:
         self._admin_token = settings.admin_token
@@ -20,33 +35,50 @@ class Keyring:
         self.proxy_header = settings.proxy_header
         self._store = store
         self._health = health
-        self._known: dict[str, Credential] = {}
+        self.known: dict[str, Credential] = {}
+        """By their tokens' digests. The store's one thread replaces it, and never edits it."""
 
-    async def refresh(self, store: Store) -> None:
-        """Renews the copy."""
-        self._known = await store.read(credentials.all_by_digest)
-
-    async def by_token(self, token: str) -> Credential | None:
-        """Returns the credential that a token belongs to."""
+    def key_of_token(self, token: str) -> Key:
+        """Returns the key of a bearer token."""
         admin = self._admin_token
         if admin and hmac.compare_digest(token.encode(), admin.get_secret_value().encode()):
-            return ADMIN
-        digest = credentials.digest(token)
-        if not self._health.unreachable:
-            with suppress(*UNAVAILABLE):
-                found = await self._store.read(credentials.with_digest, digest)
-                if found:
-                    self._known[digest] = found
-                else:
-                    self._known.pop(digest, None)
-        return self._known.get(digest)
+            return Key(is_admin_token=True)
+        return Key(digest=credentials.digest(token))
 
-    async def by_proxy(self, secret: bytes, user: str) -> Credential | None:
-        """Returns the credential with the name that the sign-on proxy vouches for."""
+    def key_of_user(self, secret: bytes, user: str) -> Key:
+        """Returns the key of a user whom the sign-on proxy names, if `secret` is the proxy's."""
         ours = self._proxy_secret
-        if not ours or not hmac.compare_digest(secret, ours.get_secret_value().encode()):
-            return None
-        if not self._health.unreachable:
+        if ours and hmac.compare_digest(secret, ours.get_secret_value().encode()):
+            return Key(user=user)
+        return Key()
+
+    def recall(self, key: Key) -> Credential | None:
+        """Returns a key's credential as the copy has it."""
+        if key.is_admin_token:
+            return ADMIN
+        if key.digest:
+            return self.known.get(key.digest)
+        return next((each for each in self.known.values() if each.name == key.user), None)
+
+    async def look_up(self, key: Key) -> Credential | None:
+        """Returns a key's credential as the database has it, or else as the copy does."""
+        if (key.digest or key.user) and not self._health.unreachable:
+            seconds = _CONFIRM_SECONDS if self.recall(key) else _DISCOVER_SECONDS
             with suppress(*UNAVAILABLE):
-                return await self._store.read(credentials.named, user)
-        return next((known for known in self._known.values() if known.name == user), None)
+                await self._store.within(seconds).read(self._confirm, key)
+        return self.recall(key)
+
+    async def refresh(self) -> None:
+        """Renews the copy."""
+        await self._store.read(self._renew)
+
+    def _confirm(self, connection: Connection, key: Key) -> None:
+        if key.digest:
+            stored = credentials.with_digest(connection, key.digest)
+        else:
+            stored = credentials.named(connection, str(key.user))
+        if stored != self.recall(key):
+            self._renew(connection)
+
+    def _renew(self, connection: Connection) -> None:
+        self.known = credentials.all_by_digest(connection)

@@ -15,6 +15,8 @@ from painwatch.store.database import UNAVAILABLE
 
 router = APIRouter(tags=["server"])
 
+_PROBE_SECONDS = 2.0
+
 
 class Readiness(BaseModel):
     """Whether the server is ready, and what it scores with."""
@@ -46,7 +48,7 @@ async def readyz(
     ready = False
     if watchdog.ready:
         with suppress(*UNAVAILABLE):
-            await store.read(events.last_id)
+            await store.within(_PROBE_SECONDS).read(events.last_id)
             ready = True
     if not ready:
         response.status_code = 503
@@ -66,7 +68,7 @@ async def prometheus(
     """This server's counters, for Prometheus."""
     if not health.down:
         with suppress(*UNAVAILABLE):
-            waiting = await store.read(outbox.waiting)
+            waiting = await store.within(_PROBE_SECONDS).read(outbox.waiting)
             metrics.OUTBOX.clear()
             for destination in courier.destinations:
                 metrics.OUTBOX.labels(destination.id).set(waiting.get(destination.id, 0))

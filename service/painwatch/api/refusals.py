@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from painwatch.api.fhir.resources import outcome
 from painwatch.api.fhir.routes import FhirResponse
 from painwatch.core.actions import ConflictError
+from painwatch.delivery.listeners import TooManyError
 from painwatch.store.database import OUT_OF_REACH
 from painwatch.store.errors import ForbiddenError, NotFoundError
 
@@ -23,9 +24,10 @@ _MEANINGS = {
     403: "Not for this role or ward",
     404: "Not there, or in another ward",
     409: "Not possible as things stand",
+    429: "Too many event streams",
     503: "The database is not available",
 }
-_STATUSES = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, TooManyError: 429}
 
 
 class Refusal(BaseModel):
@@ -45,7 +47,7 @@ def described(*statuses: int) -> Responses:
 def described_for_fhir() -> Responses:
     """Describes every refusal as FHIR gives it."""
     response = {"description": "An OperationOutcome", "model": dict[str, Any]}
-    return dict.fromkeys((*_MEANINGS, 422), response)
+    return dict.fromkeys((*_MEANINGS, 406, 415, 422), response)
 
 
 def handle(app: FastAPI) -> None:
@@ -57,6 +59,8 @@ def handle(app: FastAPI) -> None:
 async def _refuse(request: HTTPConnection, error: Exception) -> JSONResponse:
     status, detail = _status_and_detail(error)
     headers = error.headers if isinstance(error, HTTPException) else None
+    if status in (429, 503):
+        headers = {"Retry-After": "2"}
     if status == 405 and _methods(request):
         headers = {"Allow": _methods(request)}
     path = request.scope["path"].removeprefix(request.scope["root_path"])

@@ -1,14 +1,17 @@
 """Credentials, and the log of what was done with them."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter
 from pydantic import Field
 
 from painwatch.api import parts
-from painwatch.api.access import Admin, Anyone, HeadAdmin
+from painwatch.api.access import Admin, Anyone, CallersKey, HeadAdmin
 from painwatch.api.pages import Cursor, Limit, Page, page_of
 from painwatch.core.fields import Name
 from painwatch.store import audit, credentials
 from painwatch.store.credentials import Credential
+from painwatch.store.database import UNAVAILABLE
 
 router = APIRouter(prefix="/v1", tags=["staff"])
 
@@ -32,22 +35,30 @@ async def list_tokens(_: HeadAdmin, store: parts.Store) -> Page[Credential]:
 
 
 @router.post("/tokens", status_code=201)
-async def create_token(credential: Credential, caller: HeadAdmin, store: parts.Store) -> Issued:
+async def create_token(
+    credential: Credential, caller: HeadAdmin, store: parts.Store, keyring: parts.Keyring
+) -> Issued:
     """Creates a credential."""
     token = await store.write(credentials.create, credential, caller.name)
+    with suppress(*UNAVAILABLE):
+        await keyring.refresh()
     return Issued(**dict(credential), token=token)
 
 
 @router.delete("/tokens/{name}", status_code=204)
-async def revoke_token(name: Name, caller: HeadAdmin, store: parts.Store) -> None:
+async def revoke_token(
+    name: Name, caller: HeadAdmin, key: CallersKey, store: parts.Store, keyring: parts.Keyring
+) -> None:
     """Revokes a credential. Its open streams end within five seconds."""
-    await store.write(credentials.revoke, name, caller.name)
+    await store.write(credentials.revoke, name, caller.name, may_be_last_admin=key.is_admin_token)
+    with suppress(*UNAVAILABLE):
+        await keyring.refresh()
 
 
 @router.get("/audit")
 async def list_audit(
     caller: Admin,
-    store: parts.Store,
+    store: parts.History,
     bed: Name | None = None,
     who: Name | None = None,
     limit: Limit = 100,

@@ -33,7 +33,7 @@ async def list_stays(
     cursor: Cursor = None,
 ) -> Page[Stay]:
     """Newest first."""
-    patients = [patient] if patient else []
+    patients = [patient] if patient else None
     return page_of(await store.read(stays.search, caller, bed, patients, cursor, limit + 1), limit)
 
 
@@ -50,9 +50,15 @@ async def change_stay(
 
 @router.delete("/{id}", status_code=204)
 async def erase_stay(
-    id: Id, caller: Admin, store: parts.Store, hub: parts.Hub, coordinator: parts.Coordinator
+    id: Id,
+    caller: Admin,
+    store: parts.Upkeep,
+    hub: parts.Hub,
+    coordinator: parts.Coordinator,
+    keep_on_disk: parts.KeepOnDisk,
 ) -> None:
     """Deletes a discharged stay with its readings, alarms, pictures and events, for good."""
     await store.call(retention.erase_stay, caller, id)
     hub.forget_recent()
     await coordinator.refresh()
+    await keep_on_disk()

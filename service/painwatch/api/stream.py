@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -59,9 +58,9 @@ async def stream(
 ) -> None:
     """Checks a camera's token, takes its bed, and serves it until either side ends."""
     from_browser = _BROWSER_PROTOCOL in socket.scope.get("subprotocols", ())
-    identify = partial(keyring.by_token, _token(socket))
+    key = keyring.key_of_token(_token(socket))
     try:
-        camera = await authorise(identify, Role.CAMERA)
+        camera = await authorise(keyring, key, Role.CAMERA)
         live = await _take_bed(coordinator, camera, bed)
     except HTTPException as refusal:
         if not from_browser:
@@ -72,8 +71,8 @@ async def stream(
         await socket.close(4000 + refusal.status_code, reason)
         return
 
-    async def is_revoked() -> bool:
-        return await identify() != camera
+    def is_revoked() -> bool:
+        return keyring.recall(key) != camera
 
     protocol = _BROWSER_PROTOCOL if from_browser else None
     await _Stream(socket, live, engine, is_revoked).run(protocol)
@@ -120,7 +119,7 @@ class _Stream:
         socket: WebSocket,
         live: LiveBed,
         engine: Engine,
-        is_revoked: Callable[[], Awaitable[bool]],
+        is_revoked: Callable[[], bool],
     ) -> None:
         self._socket = socket
         self._live = live
@@ -220,5 +219,5 @@ class _Stream:
     async def _recheck(self) -> None:
         while True:
             await asyncio.sleep(RECHECK_SECONDS)
-            if await self._is_revoked():
+            if self._is_revoked():
                 self._end("the token was revoked")

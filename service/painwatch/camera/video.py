@@ -137,22 +137,22 @@ class Video:
 
     def _true_size(self, frame: av.VideoFrame) -> tuple[int, int]:
         """Returns the frame's width and height in square pixels, with neither made smaller."""
-        stretch = float(self._pixel_aspect(frame))
+        stretch = self._pixel_aspect(frame)
         width = round(frame.width * max(stretch, 1))
         height = round(frame.height / min(stretch, 1))
         check_pixels(width, height)
         return width, height
 
-    def _pixel_aspect(self, frame: av.VideoFrame) -> Fraction:
+    def _pixel_aspect(self, frame: av.VideoFrame) -> float:
         if self._aspect:
             is_sideways = _quarter_turns(frame) % 2 == 1
             aspect = 1 / self._aspect if is_sideways else self._aspect
-            return aspect * frame.height / frame.width
+            return float(aspect * frame.height / frame.width)
         declared_now = self._stream.codec_context.sample_aspect_ratio
         if declared_now != self._declared_by_codec:
-            return declared_now or Fraction(1)
+            return float(declared_now or 1)
         # The container's word, which overrides the codec's, is only about the first frames.
-        return self._stream.sample_aspect_ratio or Fraction(1)
+        return float(self._stream.sample_aspect_ratio or 1)
 
     def _picture(self, frame: av.VideoFrame, width: int, height: int) -> Image:
         converted = self._reformatter.reformat(frame, width, height, "bgr24", threads=1)
@@ -185,7 +185,7 @@ def _open(source: str) -> InputContainer:
     if not path.is_file():
         raise VideoError("there is no such file")
     try:
-        return av.open(str(path.resolve()), metadata_errors="replace")
+        return av.open(path.resolve())
     except av.FFmpegError:
         raise VideoError("it is not a readable video, or is truncated") from None
 
@@ -196,7 +196,6 @@ def _open_stream(url: str) -> InputContainer:
             with_escaped_login(url),
             container_options=_STREAM_OPTIONS,
             timeout=_TIMEOUT_SECONDS,
-            metadata_errors="replace",
         )
     except av.error.HTTPUnauthorizedError:
         cure = "check the name and the password, and write % in them as %25 and / as %2F"

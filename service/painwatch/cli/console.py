@@ -1,6 +1,6 @@
 """Prints for the commands: results on stdout, everything else on stderr."""
 
-import logging
+import getpass
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -46,4 +46,11 @@ def reporting(*expected: type[Exception]) -> Iterator[None]:
 
 def start_logging() -> None:
     """Logs warnings and errors to stderr, each with its time."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    from painwatch import logs
+
+    logs.start()
+
+
+def operator() -> str:
+    """Returns how the audit log names whoever runs a command."""
+    return f"{getpass.getuser()} (command line)"

@@ -32,7 +32,7 @@ def demo(
         settings = Settings.from_environment()
         admin = settings.admin_token or SecretStr(new_token())
         scratch = {"data_dir": Path(folder), "database_url": None, "admin_token": admin}
-        scratch |= {"heartbeat_url": None, "proxy_secret": None}
+        scratch |= {"heartbeat_url": None, "proxy_secret": None, "adt_file": None}
         service = Service(settings.model_copy(update=scratch))
         try:
             socket = listen(host, 8000 if port is None else port)

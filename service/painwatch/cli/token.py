@@ -1,6 +1,5 @@
 """`painwatch token`. It works on the database, whether or not a server is running."""
 
-import getpass
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from painwatch.cli.console import fail, out, reporting
+from painwatch.cli.console import fail, operator, out, reporting
 
 if TYPE_CHECKING:
     from painwatch.store.database import Connection
 
 app = typer.Typer(help="Create, list and revoke credentials.", no_args_is_help=True)
+
+_FIRST_SCHEMA_WITH_AUDIT = "0002"
 
 
 @contextmanager
@@ -25,14 +26,16 @@ def _connection() -> Iterator["Connection"]:
 
     with (
         reporting(DatabaseError, ConflictError, NotFoundError),
-        closing(Database(Settings.from_environment())) as database,
-        database.write() as connection,
+        closing(Database(Settings.from_environment(), migrate=False)) as database,
     ):
-        yield connection
-
-
-def _who() -> str:
-    return f"{getpass.getuser()} (command line)"
+        # Only a server migrates what holds data, since an older release may still be running.
+        found = database.schema()
+        if found is None:
+            database.migrate()
+        elif found < _FIRST_SCHEMA_WITH_AUDIT:
+            fail("the database is of release 0.1: back it up, and start `painwatch serve` once")
+        with database.write() as connection:
+            yield connection
 
 
 @app.command()
@@ -57,7 +60,7 @@ def create(
     except ValidationError as error:
         fail("; ".join(": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors()))
     with _connection() as connection:
-        token = credentials.create(connection, credential, _who())
+        token = credentials.create(connection, credential, operator())
     print(token)
 
 
@@ -79,4 +82,4 @@ def revoke(name: str) -> None:
     from painwatch.store import credentials
 
     with _connection() as connection:
-        credentials.revoke(connection, name, _who())
+        credentials.revoke(connection, name, operator(), may_be_last_admin=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from painwatch.cli.console import fail, out, reporting
+from painwatch.cli.console import err, fail, operator, out, reporting
 
 if TYPE_CHECKING:
     from painwatch.settings import Settings
@@ -34,14 +34,32 @@ def _in_file(path: Path) -> "Settings":
     return Settings(database_url=SecretStr(f"sqlite:///{path.resolve()}"))
 
 
-def _copy(source: "Settings", target: "Settings") -> str:
+def _copy(source: "Settings", target: "Settings", migrate: bool) -> str:
     """Copies a database, and says how many rows of each table that was."""
     from painwatch.store.copy import copy
     from painwatch.store.database import Database
 
-    with closing(Database(source, create=False)) as one, closing(Database(target)) as other:
-        counts = copy(one, other)
+    with (
+        closing(Database(source, create=False, migrate=False)) as one,
+        closing(Database(target, migrate=False)) as other,
+    ):
+        counts = copy(one, other, migrate)
     return ", ".join(f"{count} {table}" for table, count in counts.items() if count) or "no rows"
+
+
+def _audit_backup(settings: "Settings") -> None:
+    """Notes a backup as an export. An older release's database is left exactly as it is."""
+    from painwatch.store import audit, schema
+    from painwatch.store.database import UNAVAILABLE, Database, DatabaseError, reason
+
+    try:
+        with closing(Database(settings, migrate=False)) as database:
+            if database.schema() == schema.latest():
+                with database.write(locked=False) as connection:
+                    audit.add(connection, operator(), "export", format="backup")
+    except (DatabaseError, *UNAVAILABLE) as error:
+        # A full or read-only database is the very one that must be backed up.
+        err.print(f"The backup is not in the audit log: {reason(error)}")
 
 
 @app.command()
@@ -57,10 +75,11 @@ def backup(file: Annotated[Path, typer.Argument(help="A new SQLite file.")]) -> 
     with reporting(DatabaseError):
         part.unlink(missing_ok=True)
         try:
-            copied = _copy(Settings.from_environment(), _in_file(part))
+            copied = _copy(Settings.from_environment(), _in_file(part), migrate=False)
             part.replace(file)
         finally:
             part.unlink(missing_ok=True)
+    _audit_backup(Settings.from_environment())
     out.print(f"Wrote {copied} to {file}", soft_wrap=True)
 
 
@@ -75,4 +94,5 @@ def load(
     from painwatch.store.database import DatabaseError
 
     with reporting(DatabaseError):
-        out.print(f"Loaded {_copy(_in_file(file), Settings.from_environment())}", soft_wrap=True)
+        copied = _copy(_in_file(file), Settings.from_environment(), migrate=True)
+    out.print(f"Loaded {copied}", soft_wrap=True)

@@ -51,6 +51,14 @@ class NamePatient(Action):
 class Discharge(Action):
     """Ends the stay and closes its alarms."""
 
+    leaves_unanswered: bool = False
+    """Set when no nurse has said so. An unanswered pain alarm then still needs one."""
+
+
+@dataclass(frozen=True)
+class CancelDischarge(Action):
+    """Goes on with the bed's latest stay, which should not have ended."""
+
 
 @dataclass(frozen=True)
 class MoveIn(Action):
@@ -156,6 +164,7 @@ class Acknowledge(Action):
 class Silence(Action):
     """Stops an unanswered alarm's sound for a while."""
 
+    by: str
     alarm: str
     seconds: float
 
@@ -171,6 +180,17 @@ class Assess(Action):
     acknowledges: bool = False
 
 
+Answer = Acknowledge | Silence | Assess
+"""What a nurse can do to an alarm even while the database is down."""
+
+
+def acknowledgement(entry: Assessment, alarm: str, earlier: Sequence[Assessment] = ()) -> Answer:
+    """Returns the action that answers an alarm, and enters any findings that `entry` holds."""
+    if entry.findings():
+        return Assess(entry.recorded_at, entry, alarm, earlier, acknowledges=True)
+    return Acknowledge(entry.recorded_at, entry.by, alarm)
+
+
 @dataclass(frozen=True)
 class Claim(Action):
     """Makes a server the bed's owner."""
@@ -179,6 +199,8 @@ class Claim(Action):
     claim: str
     unwatched_since: datetime | None = None
     """When the bed was last watched, if its owner was not alive."""
+    replaces: str | None = None
+    """If set, it counts only while this earlier claim still holds."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """An alarm and its episodes, as everyone outside sees them."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -114,6 +114,8 @@ class Alarm(BaseModel):
         title = _TITLES.get(self.cause, f"{str(self.level).capitalize()} pain")
         if self.end_reason is EndReason.SIGHT_LOST:
             return f"{title}, then sight of the face was lost"
+        if self.end_reason is EndReason.DISCHARGED and self.kind == "pain":
+            return f"{title}, before the discharge"
         if self.cause is Cause.PAIN and self.level_now not in (None, self.level):
             return f"{title}, now {self.level_now}"
         return title
@@ -132,6 +134,10 @@ class Alarm(BaseModel):
     def is_about_sight(self) -> bool:
         """Whether it says that the bed is not being watched."""
         return self.kind == "technical" and self.cause is not Cause.DELIVERY_FAILING
+
+    def as_unstored(self) -> Self:
+        """Returns it marked as ahead of the database."""
+        return self.model_copy(update={"stored": False})
 
 
 class Episode(BaseModel):

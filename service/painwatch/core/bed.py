@@ -191,4 +191,11 @@ class Bed:
 
     def unanswered_pain(self) -> Alarm | None:
         """Returns the pain alarm that repeats join."""
-        return next((alarm for alarm in reversed(self.alarms) if alarm.is_unanswered_pain), None)
+        for alarm in reversed(self.alarms):
+            if alarm.is_unanswered_pain and alarm.stay == self.stay_id:
+                return alarm
+        return None
+
+    def alarms_of_stay(self) -> list[Alarm]:
+        """Returns the latest stay's alarms. An earlier one may have left one unanswered."""
+        return [alarm for alarm in self.alarms if self.stay and alarm.stay == self.stay.id]

@@ -29,12 +29,13 @@ def apply(draft: Draft, action: actions.Action) -> None:
         case actions.NamePatient():
             _name_patient(draft, action.patient)
         case actions.Discharge():
-            _discharge(draft, time)
+            _discharge(draft, time, action.leaves_unanswered)
+        case actions.CancelDischarge():
+            _cancel_discharge(draft, time)
         case actions.MoveIn():
             _move_in(draft, action)
         case actions.Vacate():
-            _forget_stay(draft)
-            draft.set(stay=None, vacant=True)
+            _vacate(draft)
         case actions.BeginPause():
             _pause(draft, action)
         case actions.Resume():
@@ -126,9 +127,15 @@ def _begin_stay(draft: Draft, time: datetime, patient: str | None) -> None:
 
 def _forget_stay(draft: Draft) -> None:
     """Takes all that belongs to a stay out of the record, so that none passes to the next."""
-    of_the_ward = tuple(a for a in draft.bed.alarms if a.cause is Cause.DELIVERY_FAILING)
     draft.bed = _with_stay_of(draft.bed, Bed(draft.bed.name, stay=draft.bed.stay))
-    draft.set(alarms=of_the_ward)
+
+
+def _vacate(draft: Draft) -> None:
+    """Lets go of the stay. An open one has moved on, and has taken its alarms along."""
+    gone = draft.bed.alarms_of_stay() if draft.bed.occupied else []
+    _forget_stay(draft)
+    staying = tuple(alarm for alarm in draft.bed.alarms if alarm not in gone)
+    draft.set(stay=None, vacant=True, alarms=staying)
 
 
 def _with_stay_of(bed: Bed, other: Bed) -> Bed:
@@ -156,16 +163,29 @@ def _name_patient(draft: Draft, patient: str | None) -> None:
             draft.update_alarm(alarm, patient=patient)
 
 
-def _discharge(draft: Draft, time: datetime) -> None:
+def _discharge(draft: Draft, time: datetime, leaves_unanswered: bool = False) -> None:
     if not draft.bed.occupied:
         return
     _resume(draft, time)
+    lifecycle.end_episode(draft, time, EndReason.DISCHARGED, closes=not leaves_unanswered)
     _stop_watching(draft, time, EndReason.DISCHARGED)
-    for alarm in draft.bed.alarms:
-        if alarm.kind == "pain":
+    for alarm in draft.bed.alarms_of_stay():
+        if alarm.is_unanswered_pain and leaves_unanswered:
+            # So that the nurse does not take it for the next patient's.
+            draft.update_alarm(alarm, end_reason=EndReason.DISCHARGED)
+        else:
             lifecycle.resolve(draft, alarm, time, EndReason.DISCHARGED)
     draft.put_stay(open_stay(draft.bed).model_copy(update={"discharged_at": time}))
     _forget_stay(draft)
+
+
+def _cancel_discharge(draft: Draft, time: datetime) -> None:
+    stay = draft.bed.stay
+    if stay is None or stay.discharged_at is None:
+        return
+    draft.put_stay(stay.model_copy(update={"discharged_at": None, "ward": draft.bed.ward}))
+    gap = Gap(stay=stay.id, reason=Unwatched.DISCHARGED, since=stay.discharged_at, until=time)
+    draft.changes.append(gap)
 
 
 def _stop_watching(draft: Draft, time: datetime, reason: EndReason) -> None:
@@ -182,7 +202,7 @@ def _move_in(draft: Draft, action: actions.MoveIn) -> None:
     if draft.bed.occupied and action.has_seen_a_face:
         raise ConflictError("another patient is in this bed: discharge them first")
     _make_room(draft, time)
-    moving = [alarm for alarm in action.source.alarms if alarm.cause is not Cause.DELIVERY_FAILING]
+    moving = action.source.alarms_of_stay()
     draft.bed = _with_stay_of(draft.bed, action.source)
     draft.set(vacant=False, alarms=(*draft.bed.alarms, *moving))
     for alarm in moving:
@@ -242,7 +262,7 @@ def _assess(draft: Draft, action: actions.Assess) -> None:
     # A time that is a little ahead must not outrank the entries that follow it.
     entry = action.entry.model_copy(update={"time": min(action.entry.time, action.time)})
     stay = draft.bed.stay
-    if stay and entry.time < stay.admitted_at - _BEFORE_ADMISSION:
+    if stay and entry.time < min(stay.admitted_at, action.time) - _BEFORE_ADMISSION:
         raise ConflictError("that time is long before this stay began")
     if action.alarm is None:
         draft.changes.append(entry.model_copy(update={"stay": draft.bed.stay_id}))

@@ -11,6 +11,8 @@ from painwatch.core.bed import Bed, Gap, Stay
 EventType = Literal[
     "alarm.raised", "alarm.updated", "alarm.escalated", "alarm.acknowledged", "alarm.resolved"
 ]
+CALLS: tuple[EventType, ...] = ("alarm.raised", "alarm.escalated")
+"""The events that call for a nurse."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +21,15 @@ class AlarmEvent:
 
     type: EventType
     alarm: Alarm
-    former_ward: str | None = None
-    """Set when the alarm has just left that ward, which is told this once more."""
+    before: Alarm | None = None
+    """The alarm until then, if it is not new."""
+
+    @property
+    def former_ward(self) -> str | None:
+        """The ward that the alarm has just left, which is told this once more."""
+        if self.before and self.before.ward != self.alarm.ward:
+            return self.before.ward
+        return None
 
 
 Change = AlarmEvent | Episode | Gap | Stay | Assessment
@@ -64,9 +73,7 @@ class Draft:
         """Changes an alarm and tells of it, unless it already is as `fields` say."""
         if all(getattr(alarm, name) == value for name, value in fields.items()):
             return alarm
-        former_ward = None
-        if fields.get("ward", alarm.ward) != alarm.ward:
-            former_ward = alarm.ward
+        before = alarm
         alarm = alarm.model_copy(update=fields)
         alarms = []
         for other in self.bed.alarms:
@@ -75,7 +82,7 @@ class Draft:
             elif alarm.state is not State.RESOLVED:
                 alarms.append(alarm)
         self.set(alarms=tuple(alarms))
-        self.changes.append(AlarmEvent(event, alarm, former_ward))
+        self.changes.append(AlarmEvent(event, alarm, before))
         return alarm
 
     def put_episode(self, episode: Episode) -> None:

@@ -172,9 +172,13 @@ def _add_past_episode(draft: Draft, past: PastPain) -> None:
 
 
 def end_episode(
-    draft: Draft, time: datetime, reason: EndReason, level_now: Level | None = None
+    draft: Draft,
+    time: datetime,
+    reason: EndReason,
+    level_now: Level | None = None,
+    closes: bool = False,
 ) -> None:
-    """Ends the episode that is going on. Its alarm stays before the nurse until it is answered."""
+    """Ends the episode that is going on. Unless it `closes` its alarm, that awaits an answer."""
     episode = draft.bed.episode
     if episode is None:
         return
@@ -183,7 +187,7 @@ def end_episode(
     draft.set(episode=None)
 
     alarm = draft.bed.alarm(episode.alarm)
-    if alarm.state is State.RAISED and reason is not EndReason.DISCHARGED:
+    if alarm.state is State.RAISED and not closes:
         draft.update_alarm(alarm, ended_at=time, end_reason=reason, level_now=level_now)
     else:
         resolve(draft, alarm, time, reason, level_now)

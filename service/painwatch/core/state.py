@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from painmodels.arrays import Array
 from painmodels.observation import Observation
-from painwatch.core.actions import Claim
+from painwatch.core.actions import Answer, Claim
 from painwatch.core.alarm import EndReason
 from painwatch.core.baseline import Baseline, Standing
 from painwatch.core.bed import Bed
@@ -57,9 +57,9 @@ class Tick:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """A finding or claim that changed the owner's copy of the record, and must be stored."""
+    """What changed a server's own copy of the record, and must be stored."""
 
-    finding: Finding | Claim
+    finding: Finding | Claim | Answer
     time: datetime
     """When it was made, on the server's clock."""
     before: Bed

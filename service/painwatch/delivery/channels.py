@@ -4,7 +4,7 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from painwatch import metrics
-from painwatch.delivery import acm, phones, webhook
+from painwatch.delivery import mllp, phones, webhook
 from painwatch.delivery.message import Message, NotDeliveredError
 from painwatch.store.destinations import Channel, Destination
 
@@ -14,19 +14,21 @@ _CHANNELS_BY_SCHEME: dict[str, Channel] = {
     "mllp": "hl7",
     "mllps": "hl7",
 }
-_URL_CHECKS = {"webhook": webhook.check, "hl7": acm.check, "apprise": phones.check}
-_SENDERS = {"webhook": webhook.send, "hl7": acm.send, "apprise": phones.send}
+_URL_CHECKS = {"webhook": webhook.check, "hl7": mllp.check, "apprise": phones.check}
+_SENDERS = {"webhook": webhook.send, "hl7": mllp.send, "apprise": phones.send}
 
 AT_ONCE: dict[Channel, int] = {"webhook": 16, "hl7": 1, "apprise": 4}
 """How many messages a server sends to a destination at once. Many MLLP listeners take only one."""
 
 
 def channel_of(url: str, only: Channel | None = None) -> Channel:
-    """Returns the channel for a URL's scheme, or `only` if that is given.
+    """Returns the channel for a URL's scheme, which must be `only` if that is given.
 
     Raises ValueError, saying what is wrong, if that channel cannot use the URL.
     """
-    channel = only or _CHANNELS_BY_SCHEME.get(_scheme(url).lower(), "apprise")
+    channel = _CHANNELS_BY_SCHEME.get(_scheme(url).lower(), "apprise")
+    if only not in (None, channel):
+        raise ValueError(f"this is no URL of the channel {only}")
     check_url = _URL_CHECKS[channel]
     check_url(url)
     if _is_link_local(url):

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from painwatch import metrics
 from painwatch.delivery import channels
 from painwatch.delivery.message import Message
-from painwatch.store import destinations, failing, outbox
+from painwatch.store import destinations, events, failing, outbox
 from painwatch.store.database import UNAVAILABLE, Database
 from painwatch.store.destinations import Destination
 from painwatch.store.failing import Attempt
@@ -18,6 +18,8 @@ from painwatch.times import now
 log = logging.getLogger(__name__)
 
 _ROUND_SECONDS = 0.2
+# One in this many of a destination's places is kept for alarms that still need a nurse.
+_KEPT_FOR_LIVE = 4
 
 
 class Courier:
@@ -29,6 +31,8 @@ class Courier:
         self._bundle = bundle
         self.destinations: list[Destination] = []
         """As of the last round that reached the database."""
+        self.last_event = 0
+        """The newest event when that round began."""
         self._under_way: Counter[int] = Counter()
         self._resting_until: dict[int, float] = {}
         self._finished: deque[Attempt] = deque()
@@ -42,6 +46,11 @@ class Courier:
     def wake(self) -> None:
         """Starts a round now. Any thread may call it."""
         self._wake.set()
+
+    def read_destinations(self, database: Database) -> None:
+        """Knows the destinations from now on, even if no round reaches the database."""
+        with database.read() as connection:
+            self.destinations = destinations.find_all(connection)
 
     def close(self) -> None:
         """Records what has finished. Other servers, or the next start, send the rest."""
@@ -67,6 +76,7 @@ class Courier:
     def _round(self, may_claim: bool) -> None:
         with self._database.read() as connection:
             self.destinations = destinations.find_all(connection)
+            last_event = events.last_id(connection)
             with_work: set[int] = set()
             if self.destinations and may_claim:
                 with_work = outbox.destinations_with_work(connection)
@@ -74,6 +84,7 @@ class Courier:
         under_way = self._under_way - Counter(parcel.destination for parcel, _ in finished)
         can_start = any(self._room(d, under_way) for d in self.destinations if d.id in with_work)
         if not (finished or can_start or self._may_hold_unknown_claims):
+            self.last_event = last_event
             return
 
         if may_claim:
@@ -85,6 +96,7 @@ class Courier:
         self._under_way = under_way + Counter(destination.id for destination, _ in claimed)
         for arguments in claimed:
             threading.Thread(target=self._send, args=arguments, name="send", daemon=True).start()
+        self.last_event = last_event
 
     def _record_and_claim(
         self, finished: list[Attempt], with_work: set[int], under_way: Counter[int]
@@ -96,14 +108,19 @@ class Courier:
         with self._database.write() as connection:
             if had_unknown_claims and not under_way:
                 outbox.release(connection, self._server)
-            for destination in destinations.find_all(connection):
+            present = destinations.find_all(connection)
+            for parcel, error in finished:
+                if error is None and all(each.id != parcel.destination for each in present):
+                    outbox.settle(connection, parcel, None)  # It arrived as it was deleted.
+            for destination in present:
                 attempts = [each for each in finished if each[0].destination == destination.id]
                 if attempts:
                     failing.record_attempts(connection, destination, attempts, self._bundle)
                     self._rest_if_refusing(destination, attempts)
                 room = self._room(destination, under_way)
                 if room and destination.id in with_work:
-                    parcels = outbox.claim(connection, destination.id, self._server, room)
+                    for_old = room - channels.AT_ONCE[destination.channel] // _KEPT_FOR_LIVE
+                    parcels = outbox.claim(connection, destination, self._server, room, for_old)
                     claimed += [(destination, parcel) for parcel in parcels]
         self._may_hold_unknown_claims = had_unknown_claims and bool(under_way)
         return claimed
@@ -120,7 +137,9 @@ class Courier:
         return channels.AT_ONCE[destination.channel] - under_way[destination.id]
 
     def _send(self, destination: Destination, parcel: Parcel) -> None:
-        message = Message.of(str(parcel.event), parcel.type, parcel.time, parcel.alarm)
+        message = Message.of(
+            str(parcel.event), parcel.type, parcel.time, parcel.alarm, parcel.before
+        )
         error = channels.attempt(destination, message)
         if error is None:
             metrics.DELIVERY_DELAY.observe((now() - parcel.time).total_seconds())

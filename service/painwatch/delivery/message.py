@@ -25,17 +25,21 @@ class Message:
     time: datetime
     alarm: Alarm | None = None
     """None in a test message."""
+    before: Alarm | None = None
+    """The alarm as this destination last heard of it."""
 
     @classmethod
-    def of(cls, event: str, kind: str, time: datetime, alarm: Alarm) -> "Message":
+    def of(
+        cls, event: str, kind: str, time: datetime, alarm: Alarm, before: Alarm | None
+    ) -> "Message":
         """Returns the message for the event with this id.
 
         One that calls for a nurse has the same id whether or not it was stored yet.
         """
         if kind == "alarm.raised":
-            return cls(alarm.uid, kind, time, alarm)
+            return cls(alarm.uid, kind, time, alarm, before)
         if kind == "alarm.escalated":
             # The last step is taken again for a repeat, a higher level or another ward.
             occasion = (alarm.escalation, alarm.repeats, alarm.level, alarm.ward)
             event = f"step{zlib.crc32(json.dumps(occasion).encode()):08x}"
-        return cls(f"{alarm.uid}-{event}", kind, time, alarm)
+        return cls(f"{alarm.uid}-{event}", kind, time, alarm, before)

@@ -40,8 +40,10 @@ def _notifier(url: str) -> "Apprise":
     service = Apprise.instantiate(url)
     if not service:
         raise ValueError("it is not an http, https, mllp, mllps or Apprise URL that can be used")
-    service.socket_connect_timeout = TIMEOUT_SECONDS
-    service.socket_read_timeout = TIMEOUT_SECONDS
+    for timeout in ("socket_connect_timeout", "socket_read_timeout"):
+        # The URL's own `cto` and `rto` are set on the service, and the defaults on its class.
+        if timeout not in vars(service):
+            setattr(service, timeout, TIMEOUT_SECONDS)
     notifier = Apprise()
     notifier.add(service)
     return notifier

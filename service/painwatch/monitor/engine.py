@@ -68,7 +68,7 @@ class Engine:
         live.traffic.arrive(now.monotonic)
         job = perception.observe(frame.data, stamp.seconds, watch.resting_units)
         done = partial(self._finish, live, perception, frame, stamp)
-        self._schedule(Task(perception, job, done, now.monotonic))
+        self._schedule(Task(perception, job, done, now.monotonic, len(frame.data)))
 
     def _finish(
         self, live: LiveBed, perception: Perception, frame: Frame, stamp: Stamp, outcome: Outcome

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from painmodels.bundle import Manifest
 from painmodels.perception import Perception
-from painwatch.core.bed import Bed
+from painwatch.core.bed import Bed, Checkpoint
 from painwatch.core.reading import FRESH_SECONDS, Reading, Unwatched
 from painwatch.core.resting import RestingFace
 from painwatch.core.state import BedState, Watch, Watcher
@@ -52,6 +52,8 @@ class LiveBed:
         """The newest record that is known to be in the database."""
         self.state = BedState(bed, watcher)
         """Its record is ahead of `stored` while decisions wait to be committed."""
+        self.checkpoint: Checkpoint | None = None
+        """The latest that this server has made."""
         self.clock = FrameClock(monotonic)
         self.traffic = Traffic()
         self.perception: Perception | None = None

@@ -6,27 +6,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from painmodels.bundle import Manifest
-from painwatch import metrics
 from painwatch.core.actions import Claim
-from painwatch.core.alarm import Alarm, EndReason, State
-from painwatch.core.bed import Bed
-from painwatch.core.changes import AlarmEvent, Change
-from painwatch.core.findings import Restatement
+from painwatch.core.bed import Bed, Checkpoint
 from painwatch.core.reading import Unwatched
 from painwatch.core.resting import RestingFace
-from painwatch.core.state import Decision, Tick, Watcher
+from painwatch.core.state import Tick, Watcher
 from painwatch.core.step import step
 from painwatch.monitor.clock import Clock
 from painwatch.monitor.live import LiveBed
 from painwatch.store import ownership
 from painwatch.store.ownership import Report, Update, View
-from painwatch.store.recorder import Commit, Recorder
+from painwatch.store.recorder import Recorder
 from painwatch.store.servers import DEAD_AFTER_SECONDS
 
-# An alarm whose commit takes longer than this is announced before it is stored.
-_SLOW_COMMIT_SECONDS = 1.0
-# The database also seems down to a server that has just stood still, so the writer gets one try.
-_FIRST_TRY_SECONDS = 0.1
 # Hundreds of beds in one tick would hold up frames and requests.
 _IDLE_BEDS_A_TICK = 50
 _MOST_TURNS = 4
@@ -84,6 +76,9 @@ class Ward:
         live.state, events = step(live.state, tick)
         self._recorder.record(events, now.monotonic)
         live.follow_watch(before)
+        for event in events:
+            if isinstance(event, Checkpoint):
+                live.checkpoint = event
 
     def versions(self) -> dict[str, int]:
         """Returns the stored version of each bed, as far as this server knows."""
@@ -93,11 +88,14 @@ class Ward:
         """Takes in what other servers have changed and reported."""
         self.peers = {id: report for id, report in update.reports.items() if id != self.server}
         self._doubted.clear()
+        for name in update.restored:
+            if name in self.beds:
+                self.beds[name].stored = Bed(name)
         self.load(update.changed)
         for name in update.deleted:
             live = self.beds.pop(name, None)
             if live:
-                self._reconcile(live, Bed(name))
+                self.reconcile(live, Bed(name))
 
     def load(self, records: Iterable[Bed]) -> None:
         """Takes in stored records, and brings each bed's watch in line with its record."""
@@ -108,7 +106,7 @@ class Ward:
                 self.beds[bed.name] = live
             if bed.version >= live.stored.version:
                 live.stored = bed
-            self._reconcile(live, self._with_unstored(live))
+            self.reconcile(live, self._with_unstored(live))
 
     def _with_unstored(self, live: LiveBed) -> Bed:
         """Returns the stored record, plus what this server has decided and not yet stored."""
@@ -119,9 +117,13 @@ class Ward:
         same_watch = bed.claim == ahead.claim and bed.stay_id == ahead.stay_id
         if same_watch and self._recorder.is_ahead(bed.name):
             bed = replace(bed, alarms=ahead.alarms, episode=ahead.episode, gap=ahead.gap)
+            if ahead.baseline_revision > bed.baseline_revision:
+                bed = replace(bed, resting=ahead.resting, corrections=ahead.corrections)
+                bed = replace(bed, baseline_revision=ahead.baseline_revision)
         return bed
 
-    def _reconcile(self, live: LiveBed, bed: Bed) -> None:
+    def reconcile(self, live: LiveBed, bed: Bed) -> None:
+        """Has this server act on another record of a bed."""
         live.state = replace(live.state, bed=bed)
         self._tick(live)
         if live.hang_up and not live.owned:
@@ -139,75 +141,15 @@ class Ward:
         ]
         return {name: self.new_claim() for name in orphans}
 
-    def claim_unstored(self, live: LiveBed) -> None:
-        """Takes a bed while the database is down. The claim waits in line until it is stored."""
-        if live.owned:
-            return
-        claim = self.new_claim()
-        state, _ = step(live.state, claim)
-        decision = Decision(claim, claim.time, live.bed, state.bed, [])
-        self._recorder.record([decision], self._clock().monotonic)
-        self._reconcile(live, state.bed)
-
     def doubt(self, name: str) -> None:
         """Notes that another server may have watched a bed since its record was last read."""
         self._doubted.add(name)
 
-    def _restate_doubted(self) -> None:
-        """Tells again of the alarms that this server relies on and cannot check.
-
-        Another server may have resolved them, and then nobody would know that their cause is back.
-        """
-        now = self._clock()
-        for name, live in self.beds.items():
-            if name not in self._doubted or not live.owned:
-                continue
-            going_on = [alarm for alarm in live.bed.alarms if alarm.ended_at is None]
-            told: list[Change] = [AlarmEvent("alarm.updated", alarm) for alarm in going_on]
-            if told:
-                decision = Decision(Restatement(now.time), now.time, live.bed, live.bed, told)
-                self._recorder.record([decision], now.monotonic)
+    def take_doubted(self) -> list[LiveBed]:
+        """Returns, once, those of this server's beds that are in such doubt."""
+        doubted = [self.beds[name] for name in sorted(self._doubted) if name in self.beds]
         self._doubted.clear()
-
-    def unstored_events(self, database_is_down: bool) -> list[AlarmEvent]:
-        """Takes in the latest commits, and returns what must be told without the database.
-
-        That is each event that cannot be stored in time, and the end of each alarm that was
-        announced like that and then was not stored after all.
-        """
-        events = []
-        for commit in self._recorder.take_commits():
-            events += self._settle(commit)
-        if database_is_down:
-            self._restate_doubted()
-        wait = _FIRST_TRY_SECONDS if database_is_down else _SLOW_COMMIT_SECONDS
-        for event in self._recorder.announce(self._clock().monotonic - wait):
-            if event.type == "alarm.resolved" and event.alarm.id is not None:
-                continue  # If this is never stored, nurses would lose an alarm that is still open.
-            events.append(AlarmEvent(event.type, event.alarm.model_copy(update={"stored": False})))
-        return events
-
-    def _settle(self, commit: Commit) -> list[AlarmEvent]:
-        """Loads a commit's records, and withdraws the announced alarms that it refused."""
-        now = self._clock()
-        refused: dict[str, Alarm] = {}
-        for entry in commit.entries:
-            for event in entry.decision.alarm_events:
-                if entry.announced and event.alarm.uid not in commit.stored_alarms:
-                    refused[event.alarm.uid] = event.alarm
-                if event.type == "alarm.raised":
-                    metrics.ALARM_DELAY.observe(now.monotonic - entry.queued_at)
-        self.load(bed for bed in commit.beds if bed.name in self.beds)
-
-        withdrawn = {
-            "stored": False,
-            "state": State.RESOLVED,
-            "escalates_at": None,
-            "ended_at": now.time,
-            "end_reason": EndReason.WITHDRAWN,
-        }
-        alarms = [alarm.model_copy(update=withdrawn) for alarm in refused.values()]
-        return [AlarmEvent("alarm.resolved", alarm) for alarm in alarms]
+        return [live for live in doubted if live.owned]
 
     def view(self, live: LiveBed) -> View:
         """Returns what the bed's owner sees now, whichever server that is."""

@@ -13,20 +13,27 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from painmodels.arrays import Array
-from painmodels.batching import Job, Run, run_together
+from painmodels.batching import Done, Job, Run, run_timed
 from painmodels.bundle import EVERY_NETWORK, AnyNetwork
 from painmodels.observation import Observation
 from painwatch import metrics
+from painwatch.monitor.shares import HEAVY_SECONDS, Shares
 
 log = logging.getLogger(__name__)
 
 HUNG_AFTER_SECONDS = 10.0
+STUCK_AFTER_SECONDS = 45.0
+"""Long enough for nurses to have been told that frames are not scored."""
+MOST_WAITING_BYTES = 128 * 2**20
+_LEAST_FAILURES_TO_BE_STUCK = 3
 _MOST_HUNG_THREADS = 16
+# A frame below this size is taken even when those that wait are over their limit.
+_SMALL_FRAME_BYTES = 2**20
 _NETWORK_SECONDS = {network: metrics.STAGES.labels(network) for network in EVERY_NETWORK}
 _BATCH_SIZES = {network: metrics.BATCHES.labels(network) for network in EVERY_NETWORK}
 
 Outcome = Observation | Exception | None
-"""None means that a newer task took its place."""
+"""None means that it was passed over, as a newer task took its place or there was no room."""
 
 
 class Task(NamedTuple):
@@ -37,13 +44,25 @@ class Task(NamedTuple):
     job: Job[Observation]
     done: Callable[[Outcome], None]
     arrived: float
+    size: int = 0
+    """The frame's bytes."""
 
 
 @dataclass(eq=False, slots=True)
 class _Batch:
     tasks: list[Task]
+    is_heavy: bool
     started: float = field(default_factory=time.monotonic)
+    calling: AnyNetwork | None = None
     hung: bool = False
+
+
+class _Failures(NamedTuple):
+    """A network's calls that have thrown or hung since its last good one."""
+
+    first_at: float
+    last_at: float
+    times: int
 
 
 class Workers:
@@ -55,26 +74,34 @@ class Workers:
         self._largest_batch = largest_batch
         self._loop = asyncio.get_running_loop()
         self._queue: SimpleQueue[_Batch | None] = SimpleQueue()
-        # A replaced task keeps its bed's place in this order, so beds take turns.
+        self._shares = Shares()
         self._waiting: dict[Hashable, Task] = {}
+        self._waiting_bytes = 0
         self._busy: set[Hashable] = set()
         self._running: set[_Batch] = set()
         self._hung_threads = 0
+        self._failures: dict[AnyNetwork, _Failures] = {}
         self._dispatch_is_scheduled = False
         for _ in range(threads):
             self._add_thread()
 
     @property
     def stuck(self) -> bool:
-        """Whether so many calls have hung that only a restart helps."""
-        return self._hung_threads >= _MOST_HUNG_THREADS
+        """Whether only a restart helps: a network has not run for long, or many threads hang."""
+        return self._hung_threads >= _MOST_HUNG_THREADS or any(
+            each.times >= _LEAST_FAILURES_TO_BE_STUCK
+            and each.last_at - each.first_at >= STUCK_AFTER_SECONDS
+            for each in self._failures.copy().values()
+        )
 
     def schedule(self, task: Task) -> None:
         """Queues a task, in the place of its bed's older one if that still waits."""
-        older = self._waiting.get(task.bed)
-        self._waiting[task.bed] = task
-        if older:
-            older.done(None)
+        if task.bed in self._waiting:
+            self._take(task.bed).done(None)
+        if task.size > _SMALL_FRAME_BYTES and self._waiting_bytes + task.size > MOST_WAITING_BYTES:
+            task.done(None)
+            return
+        self._put(task)
         if len(self._running) < self._threads and not self._dispatch_is_scheduled:
             # Not at once, so that frames which arrive in one turn of the loop share a batch.
             self._dispatch_is_scheduled = True
@@ -82,14 +109,17 @@ class Workers:
 
     def replace_hung_threads(self) -> None:
         """Fails the batches that have hung. A thread cannot be stopped, so it is left behind."""
+        self._shares.forget_idle(time.monotonic())
         for batch in list(self._running):
             if time.monotonic() - batch.started <= HUNG_AFTER_SECONDS:
                 continue
             log.error("Scoring has hung for %.0f s; going on with a new thread", HUNG_AFTER_SECONDS)
             batch.hung = True
             self._hung_threads += 1
+            if batch.calling:
+                self._note_failure(batch.calling, batch.started)
             self._add_thread()
-            self._deliver(batch, [TimeoutError("scoring hung")] * len(batch.tasks))
+            self._deliver(batch, [Done(TimeoutError("scoring hung"), 0.0)] * len(batch.tasks))
         self._dispatch()
 
     async def close(self, timeout_seconds: float = 1.0) -> None:
@@ -102,19 +132,41 @@ class Workers:
         for _ in range(self._threads):
             self._queue.put(None)
 
+    def _put(self, task: Task) -> None:
+        self._waiting[task.bed] = task
+        self._waiting_bytes += task.size
+
+    def _take(self, bed: Hashable) -> Task:
+        task = self._waiting.pop(bed)
+        self._waiting_bytes -= task.size
+        return task
+
     def _dispatch(self) -> None:
         """Shares the beds that are ready among the idle threads."""
         self._dispatch_is_scheduled = False
-        while len(self._running) < self._threads and not self.stuck:
-            ready = [bed for bed in self._waiting if bed not in self._busy]
-            if not ready:
+        while len(self._running) < self._threads and self._hung_threads < _MOST_HUNG_THREADS:
+            beds = self._next_beds()
+            if not beds:
                 return
-            idle_threads = self._threads - len(self._running)
-            size = min(math.ceil(len(ready) / idle_threads), self._largest_batch)
-            batch = _Batch([self._waiting.pop(bed) for bed in ready[:size]])
-            self._busy.update(ready[:size])
+            batch = _Batch([self._take(bed) for bed in beds], self._shares.is_heavy(beds[0]))
+            self._busy.update(beds)
             self._running.add(batch)
             self._queue.put(batch)
+
+    def _next_beds(self) -> list[Hashable]:
+        """Returns one heavy bed, or several light ones."""
+        shares = self._shares
+        ready = shares.in_order([bed for bed in self._waiting if bed not in self._busy])
+        if ready and shares.is_heavy(ready[0]) and self._has_thread_for_heavy():
+            return ready[:1]
+        light = [bed for bed in ready if not shares.is_heavy(bed)]
+        idle_threads = self._threads - len(self._running)
+        return light[: min(math.ceil(len(light) / idle_threads), self._largest_batch)]
+
+    def _has_thread_for_heavy(self) -> bool:
+        heavy = sum(batch.is_heavy for batch in self._running)
+        leaves_one = heavy + 1 < self._threads
+        return heavy == 0 or leaves_one or not self._shares.has_light_beds(time.monotonic())
 
     def _add_thread(self) -> None:
         threading.Thread(target=self._work, name="score", daemon=True).start()
@@ -130,30 +182,53 @@ class Workers:
         for task in batch.tasks:
             metrics.WAITING.observe(time.monotonic() - task.arrived)
         jobs = [task.job for task in batch.tasks]
-        outcomes = run_together(partial(self._run_network, batch), jobs)
+        results = run_timed(partial(self._run_network, batch), jobs, HEAVY_SECONDS)
         with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._finish, batch, outcomes)
+            self._loop.call_soon_threadsafe(self._finish, batch, results)
         return not batch.hung
 
     def _run_network(self, batch: _Batch, network: AnyNetwork, rows: Array) -> Sequence[Array]:
         started = time.monotonic()
-        outputs = self._run(network, rows)
+        batch.calling = network
+        try:
+            outputs = self._run(network, rows)
+        except Exception:
+            self._note_failure(network, started)
+            raise
+        finally:
+            batch.calling = None
+        self._failures.pop(network, None)
         if batch.hung:
             raise TimeoutError  # Its beds have gone on, and must not be set back.
         _NETWORK_SECONDS[network].observe(time.monotonic() - started)
         _BATCH_SIZES[network].observe(len(rows))
         return outputs
 
-    def _finish(self, batch: _Batch, outcomes: Sequence[Outcome]) -> None:
+    def _note_failure(self, network: AnyNetwork, started: float) -> None:
+        earlier = self._failures.get(network, _Failures(started, started, 0))
+        self._failures[network] = _Failures(earlier.first_at, time.monotonic(), earlier.times + 1)
+
+    def _finish(self, batch: _Batch, results: Sequence[Done[Observation]]) -> None:
         if batch.hung:
             self._hung_threads -= 1
         else:
-            self._deliver(batch, outcomes)
+            self._deliver(batch, results)
 
-    def _deliver(self, batch: _Batch, outcomes: Sequence[Outcome]) -> None:
+    def _deliver(self, batch: _Batch, results: Sequence[Done[Observation]]) -> None:
+        """Hands over a batch's results. The tasks for which it had no time wait again."""
         self._running.remove(batch)
         self._busy.difference_update(task.bed for task in batch.tasks)
+        monotonic = time.monotonic()
+        outcomes: list[tuple[Task, Outcome]] = []
+        for task, result in zip(batch.tasks, results, strict=False):
+            self._shares.charge(task.bed, result.seconds, monotonic)
+            outcomes.append((task, result.value))
+        for task in batch.tasks[len(results) :]:
+            if task.bed in self._waiting:
+                outcomes.append((task, None))
+            else:
+                self._put(task)
         # First, so that no thread stands idle while the outcomes are judged.
         self._dispatch()
-        for task, outcome in zip(batch.tasks, outcomes, strict=True):
+        for task, outcome in outcomes:
             task.done(outcome)

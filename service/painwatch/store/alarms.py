@@ -4,7 +4,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, false, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    case,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    tuple_,
+)
 
 from painwatch.core.alarm import Alarm, Cause, Episode, Kind, State
 from painwatch.store import audit, stays
@@ -12,6 +23,9 @@ from painwatch.store.credentials import Credential
 from painwatch.store.errors import NotFoundError
 from painwatch.store.tables import alarms, beds, episodes, pictures
 from painwatch.times import from_seconds
+
+Reference = int | str
+"""An alarm's id, or its uid."""
 
 _FEW_ALARMS = 5000
 _ALARMS_IN_HAND = 20
@@ -44,7 +58,7 @@ _EPISODES = select(
 
 @dataclass(frozen=True)
 class Search:
-    """Which alarms to list. A `bed` means its latest stay, unless `stay` is given."""
+    """Which alarms to list. Without `stay`, a `bed` means its latest and all that is open there."""
 
     ward: str | None = None
     bed: str | None = None
@@ -52,6 +66,22 @@ class Search:
     kind: Kind | None = None
     states: Sequence[State] = ()
     since: datetime | None = None
+
+    @property
+    def is_for_open_alarms(self) -> bool:
+        """Whether no resolved alarm can match."""
+        return bool(self.states) and State.RESOLVED not in self.states
+
+    def matches(self, alarm: Alarm) -> bool:
+        """Whether an open alarm is one of those that are asked for."""
+        return (
+            self.ward in (None, alarm.ward)
+            and self.bed in (None, alarm.bed)
+            and self.stay in (None, alarm.stay)
+            and self.kind in (None, alarm.kind)
+            and alarm.state in self.states
+            and (self.since is None or alarm.time >= self.since)
+        )
 
 
 @dataclass(frozen=True)
@@ -61,11 +91,13 @@ class PeriodSearch:
     Times are in seconds since 1970.
     """
 
-    patients: Sequence[str]
+    patients: Collection[str] | None
     starts_from: float
     starts_before: float
     ends_after: float
-    ends_by: float | None
+    ends_by: float
+    only_open: bool
+    oldest_first: bool
 
 
 def find(
@@ -76,12 +108,13 @@ def find(
     return [Alarm(**row) for row in connection.execute(query).mappings()]
 
 
-def get(connection: Connection, viewer: Credential, id: int) -> Alarm:
+def get(connection: Connection, viewer: Credential, which: Reference) -> Alarm:
     """Returns an alarm that `viewer` may see."""
-    for alarm in find(connection, alarms.c.id == id):
+    column = alarms.c.uid if isinstance(which, str) else alarms.c.id
+    for alarm in find(connection, column == which):
         if viewer.sees(alarm.ward):
             return alarm
-    raise NotFoundError(f"there is no alarm {id}")
+    raise NotFoundError(f"there is no alarm {which}")
 
 
 def with_uids(connection: Connection, uids: Collection[str]) -> list[Alarm]:
@@ -126,7 +159,7 @@ def search(
         elif values:
             where.append(column.in_(values))
 
-    if asked.states and State.RESOLVED not in asked.states:
+    if asked.is_for_open_alarms:
         where.append(_IS_OPEN)
     if asked.since:
         where += _since(connection, asked.since)
@@ -149,7 +182,10 @@ def _of_stay(connection: Connection, asked: Search) -> ColumnElement[bool]:
         alarms.c.bed.concat("") == asked.bed,
         alarms.c.cause == Cause.DELIVERY_FAILING,
     )
-    ids = connection.scalars(of_no_patient).all()
+    ids = list(connection.scalars(of_no_patient))
+    for alarm in open_in(connection, [str(asked.bed)], every=False):
+        if alarm.stay != latest:
+            ids.append(alarm.id)
     of_latest = false() if latest is None else alarms.c.stay == latest
     if ids:
         return of_latest | alarms.c.id.in_(ids)
@@ -168,26 +204,38 @@ def _since(connection: Connection, time: datetime) -> list[ColumnElement[bool]]:
 
 
 def search_periods(
-    connection: Connection, viewer: Credential, asked: PeriodSearch, before: int | None, limit: int
+    connection: Connection,
+    viewer: Credential,
+    asked: PeriodSearch,
+    start: tuple[datetime, int] | None,
+    limit: int,
 ) -> list[Alarm]:
-    """Returns alarms with an id below `before`, newest first."""
+    """Returns alarms in order of time and id, from those of `start` on."""
     where = _raised_between(asked.starts_from, asked.starts_before)
-    if asked.patients:
+    if asked.patients is not None:
         theirs = stays.search(connection, viewer, patients=asked.patients)
         where.append(alarms.c.stay.in_([stay.id for stay in theirs]))
     elif viewer.wards:
-        where.append(alarms.c.ward.in_(viewer.wards))
+        where.append(alarms.c.ward.concat("").in_(viewer.wards))
+    if asked.only_open:
+        where.append(_IS_OPEN)
 
     is_resolved = alarms.c.state == State.RESOLVED
     answered_late = (alarms.c.kind == "pain") & (alarms.c.acknowledged_at > alarms.c.ended_at)
     end = case((answered_late, alarms.c.acknowledged_at), else_=alarms.c.ended_at)
-    if asked.ends_after:
+    if asked.ends_after > 0:
         where.append(~is_resolved | (end >= from_seconds(asked.ends_after)))
-    if asked.ends_by:
+    if asked.ends_by < _END_OF_TIME:
         where.append(is_resolved & (end < from_seconds(asked.ends_by)))
-    if before is not None:
-        where.append(alarms.c.id < before)
-    return find(connection, *where, limit=limit)
+
+    place = tuple_(alarms.c.time, alarms.c.id)
+    query = select(alarms).where(*where).limit(limit)
+    if asked.oldest_first:
+        query = query.where(place >= start if start else true()).order_by(*place.clauses)
+    else:
+        query = query.where(place <= start if start else true())
+        query = query.order_by(alarms.c.time.desc(), alarms.c.id.desc())
+    return [Alarm(**row) for row in connection.execute(query).mappings()]
 
 
 def of_stay(connection: Connection, stay: int, start: float, end: float) -> list[Alarm]:

@@ -1,6 +1,8 @@
 """Who did what. It holds no patient reference and no note, so erasing a stay need not touch it."""
 
-from typing import Any
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
@@ -21,18 +23,33 @@ class Entry(BaseModel):
     detail: dict[str, Any]
 
 
+class Exported(NamedTuple):
+    """Whose data an export held."""
+
+    bed: str
+    ward: str | None
+    stay: int | None
+
+
 def add(
     connection: Connection,
     who: str,
     action: str,
     bed: str | None = None,
     ward: str | None = None,
+    time: datetime | None = None,
     /,
     **detail: object,
 ) -> None:
     """Adds an entry, in the same transaction as what it records."""
-    row = {"time": now(), "who": who, "action": action, "bed": bed, "ward": ward, "detail": detail}
-    connection.execute(audit.insert(), row)
+    row = {"who": who, "action": action, "bed": bed, "ward": ward, "detail": detail}
+    connection.execute(audit.insert(), row | {"time": time or now()})
+
+
+def add_export(connection: Connection, who: str, format: str, of: Iterable[Exported]) -> None:
+    """Adds an entry for each stay that something was exported from."""
+    for bed, ward, stay in dict.fromkeys(of):
+        add(connection, who, "export", bed, ward, stay=stay, format=format)
 
 
 def search(

@@ -12,7 +12,8 @@ from painwatch.core.alarm import Alarm, State
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Stay
 from painwatch.store import alarms, assessments, audit, beds, readings, stays
-from painwatch.store.credentials import Credential
+from painwatch.store.alarms import Reference
+from painwatch.store.credentials import Credential, Role
 from painwatch.store.errors import ForbiddenError, NoSuchBedError
 
 _AUDITED_AS: dict[type[Action], str] = {
@@ -159,7 +160,8 @@ def _act_on_alarm(
 ) -> beds.Outcome:
     outcome = beds.apply(connection, _load_with_alarm(connection, alarm), action)
     if outcome.changes:
-        audit.add(connection, by.name, what, alarm.bed, alarm.ward, alarm=alarm.id, **detail)
+        where = (alarm.bed, alarm.ward, action.time)
+        audit.add(connection, by.name, what, *where, alarm=alarm.id, **detail)
     still_open = [each for each in outcome.bed.alarms if each.state is not State.RESOLVED]
     bed = replace(outcome.bed, alarms=tuple(still_open))
     if isinstance(action, actions.Assess) and "verdict" in action.entry.findings():
@@ -182,27 +184,48 @@ def _learn_from_verdict(
 
 
 def acknowledge(
-    connection: Connection, by: Credential, id: int, entry: Assessment
+    connection: Connection, by: Credential, which: Reference, entry: Assessment
 ) -> tuple[Alarm, Bed]:
     """Answers an alarm, and enters what the nurse found if `entry` holds anything."""
-    alarm = alarms.get(connection, by, id)
-    action: Action = actions.Acknowledge(entry.recorded_at, by.name, alarm.uid)
-    if entry.findings():
-        earlier = assessments.of_alarm(connection, id)
-        action = actions.Assess(entry.recorded_at, entry, alarm.uid, earlier, acknowledges=True)
+    alarm = alarms.get(connection, by, which)
+    assert alarm.id is not None
+    action = actions.acknowledgement(entry, alarm.uid, assessments.of_alarm(connection, alarm.id))
     what = "assess" if alarm.acknowledged_at else "acknowledge"
     bed = _act_on_alarm(connection, by, alarm, action, what).bed
-    return alarms.get(connection, by, id), bed
+    return alarms.get(connection, by, which), bed
 
 
 def silence(
-    connection: Connection, by: Credential, id: int, time: datetime, seconds: float
+    connection: Connection, by: Credential, which: Reference, time: datetime, seconds: float
 ) -> tuple[Alarm, Bed]:
     """Stops an unanswered alarm's sound for a while."""
-    alarm = alarms.get(connection, by, id)
-    action = actions.Silence(time, alarm.uid, seconds)
+    alarm = alarms.get(connection, by, which)
+    action = actions.Silence(time, by.name, alarm.uid, seconds)
     bed = _act_on_alarm(connection, by, alarm, action, "silence", seconds=seconds).bed
-    return alarms.get(connection, by, id), bed
+    return alarms.get(connection, by, which), bed
+
+
+def store_late_answer(connection: Connection, answer: actions.Answer, stay: Stay | None) -> None:
+    """Stores what a nurse did to an alarm of `stay` while the database was down.
+
+    If that alarm was withdrawn, no other counts as answered, but her findings stay on record.
+    """
+    name = answer.entry.by if isinstance(answer, actions.Assess) else answer.by
+    by = Credential(name=name, role=Role.NURSE)
+    uid = str(answer.alarm)
+    if not alarms.with_uids(connection, [uid]):
+        stored = stay and stays.find_again(connection, stay)
+        if stored and isinstance(answer, actions.Assess):
+            beds.apply_to_stay(connection, stored, actions.Assess(answer.time, answer.entry))
+            where = (stored.bed, stored.ward, answer.time)
+            audit.add(connection, name, "assess", *where, stay=stored.id)
+    elif isinstance(answer, actions.Silence):
+        silence(connection, by, uid, answer.time, answer.seconds)
+    elif isinstance(answer, actions.Assess):
+        acknowledge(connection, by, uid, answer.entry)
+    else:
+        nothing_found = Assessment(by=name, time=answer.time, recorded_at=answer.time)
+        acknowledge(connection, by, uid, nothing_found)
 
 
 def assess(

@@ -1,6 +1,6 @@
 """Each stay's baseline and fault timers, as its bed's owner last saved them, by bundle."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,11 @@ def save(connection: Connection, saved: Sequence[Checkpoint]) -> None:
         return
     claimed = select(beds.c.claim).where(beds.c.claim.in_({each.claim for each in saved}))
     claims = set(connection.scalars(claimed))
-    upsert(connection, checkpoints, [_row(each) for each in saved if each.claim in claims])
+    upsert(connection, checkpoints, [row_of(each) for each in saved if each.claim in claims])
 
 
-def _row(checkpoint: Checkpoint) -> dict[str, object]:
+def row_of(checkpoint: Checkpoint) -> dict[str, object]:
+    """Returns a checkpoint as it is stored."""
     baseline = checkpoint.baseline
     return {
         "stay": checkpoint.stay,
@@ -50,12 +51,15 @@ def _rest(stored: dict[str, Any]) -> Rest:
     return Rest(**stored)._replace(units=np.array(stored["units"], np.float32))
 
 
+def from_row(row: Mapping[Any, Any]) -> Checkpoint:
+    """Returns the checkpoint that a row holds."""
+    rests = {Side(side): _rest(stored) for side, stored in row["baseline"]["rests"].items()}
+    baseline = Baseline(np.array(row["baseline"]["population"], np.float32), rests)
+    sight = _SIGHT.validate_python(row["sight"])
+    return Checkpoint(**{**row, "baseline": baseline, "sight": sight})
+
+
 def of_stays(connection: Connection, stays: Collection[int]) -> list[Checkpoint]:
     """Returns the checkpoints of these stays."""
-    found = []
-    for row in connection.execute(select(checkpoints).where(checkpoints.c.stay.in_(stays))):
-        rests = {Side(side): _rest(stored) for side, stored in row.baseline["rests"].items()}
-        baseline = Baseline(np.array(row.baseline["population"], np.float32), rests)
-        sight = _SIGHT.validate_python(row.sight)
-        found.append(Checkpoint(**{**row._asdict(), "baseline": baseline, "sight": sight}))
-    return found
+    query = select(checkpoints).where(checkpoints.c.stay.in_(stays))
+    return [from_row(row) for row in connection.execute(query).mappings()]

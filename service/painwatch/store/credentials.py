@@ -43,6 +43,11 @@ class Credential(BaseModel):
             raise ValueError("a camera is limited by its bed, not by wards")
         return self
 
+    @property
+    def is_head_admin(self) -> bool:
+        """Whether it is an admin of all wards, who alone manages credentials and destinations."""
+        return self.role is Role.ADMIN and self.wards is None
+
     def sees(self, ward: str | None) -> bool:
         """Whether it may see the beds of this ward."""
         return self.wards is None or ward in self.wards
@@ -78,15 +83,18 @@ def create(connection: Connection, credential: Credential, by: str | None = None
 
 
 def create_first_admin(connection: Connection) -> str | None:
-    """Returns a new admin's token if there is no admin yet."""
+    """Returns a new admin's token if there is no admin of all wards yet."""
     for credential in find_all(connection):
-        if credential.role is Role.ADMIN or credential.name == ADMIN.name:
+        if credential.is_head_admin or credential.name == ADMIN.name:
             return None
     return create(connection, ADMIN)
 
 
-def revoke(connection: Connection, name: str, by: str) -> None:
-    """Deletes a credential."""
+def revoke(connection: Connection, name: str, by: str, may_be_last_admin: bool = False) -> None:
+    """Deletes a credential. Only a caller who has another way in may delete the last admin's."""
+    head_admins = [each.name for each in find_all(connection) if each.is_head_admin]
+    if head_admins == [name] and not may_be_last_admin:
+        raise ConflictError("this is the last admin of all wards: make another one first")
     deleted = connection.execute(credentials.delete().where(credentials.c.name == name))
     if not deleted.rowcount:
         raise NotFoundError(f"there is no credential named {name!r}")

@@ -2,21 +2,25 @@
 
 import base64
 import secrets
+from collections.abc import Mapping
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, select
 
-from painwatch.core.alarm import LAST_STEP, Alarm, Cause, Kind
+from painwatch.core.alarm import LAST_STEP, Alarm, Cause, Kind, State
+from painwatch.core.changes import CALLS, AlarmEvent
 from painwatch.core.fields import WHOLE_NUMBER, Name
 from painwatch.store import audit
 from painwatch.store.errors import NotFoundError
 from painwatch.store.tables import destinations
+from painwatch.times import now
 
 Channel = Literal["webhook", "hl7", "apprise"]
 _Names = Annotated[list[Name], Field(min_length=1, max_length=2000)]
-_ALL = select(destinations).order_by(destinations.c.id)
+_COLUMNS = [column for column in destinations.c if column.name != "deleted_at"]
+_ALL = select(*_COLUMNS).where(destinations.c.deleted_at.is_(None)).order_by(destinations.c.id)
 
 
 class Audience(BaseModel):
@@ -68,9 +72,20 @@ class Destination(Audience):
             return False
         return alarm.escalation >= self.step and self.covers(alarm.bed, alarm.ward, alarm.kind)
 
-    def takes(self, event_type: str) -> bool:
-        """Whether it gets this type of event. A phone rings only for what needs a person."""
-        return self.channel != "apprise" or event_type in ("alarm.raised", "alarm.escalated")
+    def takes(self, event: AlarmEvent, has_heard: bool) -> bool:
+        """Whether it gets an event. Whoever has heard of an alarm hears how it ends."""
+        alarm = event.alarm
+        if not (has_heard or self.wants(alarm)):
+            return False
+        if self.channel == "apprise":
+            return event.type in CALLS
+        if self.channel == "hl7" and alarm.state is State.RESOLVED:
+            # An alert ends once, and only for a receiver to whom it has started.
+            return has_heard and event.type == "alarm.resolved"
+        if self.channel == "hl7":
+            # The answer to a latched alert is also its end, which comes next.
+            return not (alarm.ended_at and alarm.acknowledged_at)
+        return True
 
 
 def find_all(connection: Connection) -> list[Destination]:
@@ -93,11 +108,30 @@ def create(
     row = {name: getattr(audience, name) for name in Audience.model_fields}
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     insert = destinations.insert().values(**row, channel=channel, url=url, secret=secret)
-    made = Destination(**connection.execute(insert.returning(destinations)).mappings().one())
+    made = Destination(**connection.execute(insert.returning(*_COLUMNS)).mappings().one())
     audit.add(
         connection, by, "create_destination", **row, id=made.id, channel=channel, url=made.shown_url
     )
     return made
+
+
+def change(
+    connection: Connection, by: str, destination: Destination, fields: Mapping[str, object]
+) -> Destination:
+    """Changes a destination's audience or URL. Its secret and its deliveries stay."""
+    changed = destination.model_copy(update=fields)
+    if fields:
+        connection.execute(destinations.update().where(destinations.c.id == changed.id), fields)
+        shown = {**fields, "url": changed.shown_url} if "url" in fields else fields
+        audit.add(connection, by, "change_destination", **shown, id=changed.id)
+    return changed
+
+
+def delete(connection: Connection, by: str, id: int) -> None:
+    """Forgets a destination's URL and secret. Its name stays, for the record of its deliveries."""
+    row = {"deleted_at": now(), "url": "", "secret": ""}
+    connection.execute(destinations.update().where(destinations.c.id == id), row)
+    audit.add(connection, by, "delete_destination", id=id)
 
 
 def set_failing_since(connection: Connection, id: int, seconds: float | None) -> None:

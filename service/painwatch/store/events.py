@@ -10,7 +10,7 @@ from painwatch.store import outbox
 from painwatch.store.tables import deliveries, events
 from painwatch.times import now
 
-PAGE_SIZE = 500
+PAGE_SIZE = 200
 
 
 class Event(NamedTuple):
@@ -64,6 +64,12 @@ def has_any(connection: Connection, alarm: Alarm, after: int) -> bool:
 def after(connection: Connection, id: int) -> list[Event]:
     """Returns the next page of events."""
     return [Event(*row) for row in connection.execute(_AFTER, {"last": id})]
+
+
+def news(connection: Connection, id: int) -> tuple[list[Event], int]:
+    """Returns the next page of events and the newest id, which is lower after a restore."""
+    newest = last_id(connection)
+    return after(connection, id) if newest > id else [], newest
 
 
 def delete(connection: Connection, which: ColumnElement[bool]) -> int:

@@ -2,12 +2,12 @@
 
 import logging
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, select
 
 from painwatch.core.actions import DeliveryFails, DeliveryWorks
-from painwatch.store import alarms, audit, beds, destinations, outbox, servers, tables
+from painwatch.store import alarms, beds, destinations, outbox, servers, tables
 from painwatch.store.destinations import Destination
 from painwatch.store.outbox import Parcel
 from painwatch.times import now
@@ -15,6 +15,7 @@ from painwatch.times import now
 log = logging.getLogger(__name__)
 
 ALARM_AFTER_SECONDS = 30.0
+_LATE_CALL_SECONDS = 5.0
 
 Attempt = tuple[Parcel, str | None]
 """A parcel, and why it was not accepted if it was not."""
@@ -26,17 +27,18 @@ def record_attempts(
     """Records a destination's attempts, and raises or ends its `delivery_failing` alarms."""
     for parcel, error in attempts:
         outbox.settle(connection, parcel, error)
+    parcel, problem = attempts[0]
     if any(error is None for _, error in attempts):
         if destination.failing_since is not None:
-            destinations.set_failing_since(connection, destination.id, None)
             outbox.retry_now(connection, destination.id)
-            _end_alarms(connection, destination)
-        return
+        if not outbox.has_late_call(connection, destination.id, _LATE_CALL_SECONDS):
+            _recover(connection, destination)
+            return
+        problem = "it takes some messages, but a call for a nurse waits"
 
-    parcel, error = attempts[0]
     time = servers.clock(connection)
     if destination.failing_since is None:
-        log.warning("Alarms do not reach %s: %s", destination.label, error)
+        log.warning("Alarms do not reach %s: %s", destination.label, problem)
         destinations.set_failing_since(connection, destination.id, time)
     elif time - destination.failing_since >= ALARM_AFTER_SECONDS:
         _tell_wards(connection, destination, parcel.alarm.bed, bundle)
@@ -60,15 +62,36 @@ def _tell_wards(
             beds.apply(connection, bed, action)
 
 
+def _recover(connection: Connection, destination: Destination) -> None:
+    if destination.failing_since is not None:
+        destinations.set_failing_since(connection, destination.id, None)
+        _end_alarms(connection, destination)
+
+
 def _end_alarms(connection: Connection, destination: Destination) -> None:
     names = {alarm.bed for alarm in alarms.about_destination(connection, destination.label)}
     for bed in beds.load_many(connection, names):
         beds.apply(connection, bed, DeliveryWorks(now(), destination.label))
 
 
+def change_destination(
+    connection: Connection, by: str, id: int, fields: Mapping[str, object]
+) -> Destination:
+    """Changes a destination, and tries at once what waits for it.
+
+    The alarms about it name it, so they end if its name changes, and return if it still fails.
+    """
+    destination = destinations.get(connection, id)
+    changed = destinations.change(connection, by, destination, fields)
+    if changed.label != destination.label:
+        _end_alarms(connection, destination)
+    outbox.retry_now(connection, id)
+    return changed
+
+
 def delete_destination(connection: Connection, by: str, id: int) -> None:
-    """Deletes a destination with its deliveries, and ends the alarms about it."""
-    _end_alarms(connection, destinations.get(connection, id))
-    connection.execute(tables.deliveries.delete().where(tables.deliveries.c.destination == id))
-    connection.execute(tables.destinations.delete().where(tables.destinations.c.id == id))
-    audit.add(connection, by, "delete_destination", id=id)
+    """Deletes a destination, drops what waits for it, and ends the alarms about it."""
+    destination = destinations.get(connection, id)
+    destinations.delete(connection, by, id)
+    outbox.drop(connection, id)
+    _end_alarms(connection, destination)

@@ -15,8 +15,7 @@ from painmodels.observation import Status
 from painwatch.core.bed import Gap, Stay
 from painwatch.core.reading import Unwatched
 from painwatch.core.sight import LEAST_SHARE_SEEN, LONGEST_INTERVAL_SECONDS
-from painwatch.store import gaps, stays
-from painwatch.store.credentials import Credential
+from painwatch.store import gaps
 from painwatch.store.tables import readings
 from painwatch.times import Time
 
@@ -93,20 +92,20 @@ def periods(
     return found, first
 
 
-def of_patients(
+def stay_by_stay(
     connection: Connection,
-    viewer: Credential,
-    patients: Sequence[str],
+    newest_first: Sequence[Stay],
     span: Span,
     cursor: Cursor | None,
     limit: int,
     now: datetime,
 ) -> tuple[list[tuple[Stay, Period]], Cursor | None]:
-    """Returns the periods of many stays, the newest stay first, and where more begin."""
+    """Returns the periods of each of these stays in turn, and where more begin."""
     found: list[tuple[Stay, Period]] = []
-    before = cursor[0] + 1 if cursor else None
-    for stay in stays.search(connection, viewer, patients=patients, before=before):
+    for stay in newest_first:
         rest = span
+        if cursor and stay.id > cursor[0]:
+            continue
         if cursor and stay.id == cursor[0]:
             rest = Span(max(span.since, cursor[1]), span.until, span.step)
         own, more = periods(connection, stay, rest, limit - len(found), now)
@@ -114,6 +113,49 @@ def of_patients(
         if more is not None:
             return found, (stay.id, more)
     return found, None
+
+
+def by_time(
+    connection: Connection,
+    of: Sequence[Stay],
+    span: Span,
+    cursor: Cursor | None,
+    limit: int,
+    now: datetime,
+    newest_first: bool,
+) -> list[tuple[Stay, Period]]:
+    """Returns the periods of these stays in order of time and stay, from `cursor` on."""
+    found = []
+    for stay in of:
+        if newest_first:
+            until = cursor[1] + span.step * (stay.id <= cursor[0]) if cursor else span.until
+            rest = Span(span.since, min(span.until, until), span.step)
+            own = _last_periods(connection, stay, rest, limit, now)
+        else:
+            since = cursor[1] + span.step * (stay.id < cursor[0]) if cursor else span.since
+            rest = Span(max(span.since, since), span.until, span.step)
+            own, _ = periods(connection, stay, rest, limit, now)
+        found += [(stay, period) for period in own]
+    found.sort(key=lambda pair: (pair[1].time, pair[0].id), reverse=newest_first)
+    return found[:limit]
+
+
+def _last_periods(
+    connection: Connection, stay: Stay, span: Span, limit: int, now: datetime
+) -> list[Period]:
+    """Returns at least the last `limit` periods, by looking back twice as far each time."""
+    last = (stay.discharged_at or now).timestamp()
+    end = min(span.until, (last // span.step + 2) * span.step)
+    steps = limit + 2
+    found: list[Period] = []
+    while len(found) < limit and end > span.since:
+        start = max(end - steps * span.step, span.since)
+        found += periods(connection, stay, Span(start, end, span.step), steps, now)[0]
+        if periods(connection, stay, Span(span.since, start, span.step), 0, now)[1] is None:
+            break
+        end = start
+        steps *= 2
+    return found
 
 
 def _first_second(

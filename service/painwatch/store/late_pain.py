@@ -18,10 +18,9 @@ def keep(
     the record of the bed that the stay is in now, if that has changed.
     """
     pain = decision.new_pain()
-    stay_id = decision.after.stay_id
-    if pain is None or stay_id is None:
+    if pain is None or decision.after.stay is None:
         return None
-    stay = stays.by_id(connection, [stay_id]).get(stay_id)
+    stay = stays.find_again(connection, decision.after.stay)
     if stay is None:
         return None
     if not announced and any(end < decision.time for end in _ends_of_watch(decision, bed, stay)):

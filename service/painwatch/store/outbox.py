@@ -1,14 +1,16 @@
 """Each event's deliveries. Only the oldest for an alarm and a destination is ever `due`."""
 
-from typing import NamedTuple
+from datetime import timedelta
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
 
 from painwatch.core.alarm import Alarm, State
-from painwatch.core.changes import AlarmEvent
+from painwatch.core.changes import CALLS, AlarmEvent
 from painwatch.store import alarms, destinations, servers, tables
 from painwatch.store.credentials import Credential
+from painwatch.store.destinations import Destination
 from painwatch.store.tables import deliveries, events
 from painwatch.times import Time, now
 
@@ -19,6 +21,8 @@ _LONGEST_WAIT_RESOLVED_SECONDS = 120.0
 _AT_ONCE = 0.0
 
 _IS_WAITING = deliveries.c.delivered_at.is_(None)
+_DROPPED = "the destination was deleted"
+_UNANSWERED = select(tables.alarms.c.id).where(tables.alarms.c.state == State.RAISED)
 
 
 class Parcel(NamedTuple):
@@ -30,6 +34,8 @@ class Parcel(NamedTuple):
     alarm: Alarm
     time: Time
     attempts: int
+    before: Alarm | None
+    """The alarm as this destination last heard of it."""
 
 
 class Delivery(BaseModel):
@@ -56,9 +62,7 @@ def add(connection: Connection, event_id: int, event: AlarmEvent) -> None:
 
     rows = []
     for destination in everyone:
-        # Whoever heard of an alarm hears how it ends, even if its bed has moved.
-        follows_it = destination.id in told or destination.wants(event.alarm)
-        if follows_it and destination.takes(event.type):
+        if destination.takes(event, has_heard=destination.id in told):
             due = None if destination.id in behind else _AT_ONCE
             row = {"destination": destination.id, "event": event_id, "alarm": event.alarm.id}
             rows.append({**row, "due": due, "attempts": 0})
@@ -82,25 +86,52 @@ def destinations_with_work(connection: Connection) -> set[int]:
     return set(connection.scalars(select(id).where(has_work)))
 
 
-def claim(connection: Connection, destination: int, server: str, most: int) -> list[Parcel]:
-    """Claims new deliveries first, then retries. A claim lapses when its server dies."""
-    is_theirs = deliveries.c.destination == destination
-    query = (
-        select(
-            deliveries.c.event, events.c.type, events.c.data, events.c.time, deliveries.c.attempts
+def _of_unanswered(destination: int) -> Select[*tuple[Any, ...]]:
+    """Selects from the few alarms that need a nurse, and not from the destination's backlog."""
+    is_theirs = deliveries.c.destination + 0 == destination
+    query = select(deliveries.c.event).join_from(deliveries, events)
+    return query.where(deliveries.c.alarm.in_(_UNANSWERED), is_theirs)
+
+
+def claim(
+    connection: Connection, destination: Destination, server: str, most: int, most_old: int
+) -> list[Parcel]:
+    """Claims what concerns unanswered alarms, the newest call first, and then some of the rest.
+
+    A claim lapses when its server dies.
+    """
+    is_ready = _is_ready(servers.clock(connection))
+    is_theirs = deliveries.c.destination == destination.id
+    live = _of_unanswered(destination.id).where(is_ready)
+    live = live.order_by(events.c.type.not_in(CALLS), deliveries.c.event.desc())
+    ids = list(connection.scalars(live.limit(most)))
+    if len(ids) < most_old:
+        old = select(deliveries.c.event).where(is_theirs, is_ready, deliveries.c.event.not_in(ids))
+        old = old.order_by(deliveries.c.due, deliveries.c.event)
+        ids += connection.scalars(old.limit(most_old - len(ids))).all()
+
+    claimed = is_theirs & deliveries.c.event.in_(ids)
+    connection.execute(deliveries.update().where(claimed), {"server": server})
+    query = select(events, deliveries.c.attempts).join_from(deliveries, events).where(claimed)
+    parcels = []
+    for row in connection.execute(query).all():
+        alarm = Alarm.model_validate_json(row.data)
+        before = None
+        if destination.channel == "hl7":
+            before = _last_heard(connection, destination.id, row.alarm, row.id)
+        parcels.append(
+            Parcel(destination.id, row.id, row.type, alarm, row.time, row.attempts, before)
         )
-        .join_from(deliveries, events)
-        .where(is_theirs, _is_ready(servers.clock(connection)))
-        .order_by(deliveries.c.due, deliveries.c.event)
-        .limit(most)
-    )
-    parcels = [
-        Parcel(destination, event, kind, Alarm.model_validate_json(data), time, attempts)
-        for event, kind, data, time, attempts in connection.execute(query)
-    ]
-    claimed = deliveries.c.event.in_([parcel.event for parcel in parcels])
-    connection.execute(deliveries.update().where(is_theirs, claimed), {"server": server})
     return parcels
+
+
+def _last_heard(connection: Connection, destination: int, alarm: int, event: int) -> Alarm | None:
+    is_theirs = deliveries.c.destination + 0 == destination
+    earlier = select(func.max(deliveries.c.event)).where(
+        deliveries.c.alarm == alarm, deliveries.c.event + 0 < event, is_theirs
+    )
+    data = connection.scalar(select(events.c.data).where(events.c.id == earlier.scalar_subquery()))
+    return Alarm.model_validate_json(data) if data else None
 
 
 def release(connection: Connection, server: str) -> None:
@@ -153,6 +184,21 @@ def retry_now(connection: Connection, destination: int) -> None:
     time = servers.clock(connection)
     put_off = (deliveries.c.destination == destination) & (deliveries.c.due > time)
     connection.execute(deliveries.update().where(put_off), {"due": time})
+
+
+def drop(connection: Connection, destination: int) -> None:
+    """Gives up what a deleted destination has not received, and keeps the record of it."""
+    theirs = deliveries.update().where(_IS_WAITING, deliveries.c.destination == destination)
+    connection.execute(theirs, {"due": None, "server": None, "error": _DROPPED})
+
+
+def has_late_call(connection: Connection, destination: int, seconds: float) -> bool:
+    """Whether an unanswered alarm's call has waited for longer than this."""
+    is_late = events.c.time < now() - timedelta(seconds=seconds)
+    # Written so that SQLite does not search the index of all that waits.
+    is_waiting = func.coalesce(deliveries.c.delivered_at, None).is_(None)
+    query = _of_unanswered(destination).where(is_waiting, events.c.type.in_(CALLS), is_late)
+    return connection.scalar(query.limit(1)) is not None
 
 
 def waiting(connection: Connection) -> dict[int, int]:

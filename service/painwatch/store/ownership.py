@@ -63,6 +63,8 @@ class Update:
     """Of the living servers, by their ids."""
     changed: list[Bed]
     deleted: list[str]
+    restored: list[str]
+    """The changed beds whose versions have gone back, as when a backup was loaded."""
 
 
 def read_update(connection: Connection, known: dict[str, int]) -> Update:
@@ -74,6 +76,7 @@ def read_update(connection: Connection, known: dict[str, int]) -> Update:
         reports={id: Report.model_validate_json(peer.report) for id, peer in alive.items()},
         changed=beds.load_many(connection, changed) if changed else [],
         deleted=[name for name in known if name not in versions],
+        restored=[name for name in changed if versions[name] < known.get(name, 0)],
     )
 
 

@@ -7,20 +7,31 @@ committed together. Decisions of a server that no longer owns the bed are refuse
 
 import logging
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from sqlalchemy import Connection, select
 
-from painwatch.core.actions import Claim
+from painwatch.core.actions import Answer, Claim
+from painwatch.core.alarm import Alarm
 from painwatch.core.bed import Bed, Checkpoint
-from painwatch.core.changes import AlarmEvent
+from painwatch.core.changes import CALLS, AlarmEvent
 from painwatch.core.findings import EscalationDue
 from painwatch.core.seconds import Second
 from painwatch.core.state import Decision
 from painwatch.core.step import Event
-from painwatch.store import alarms, beds, checkpoints, events, late_pain, ownership, readings, stays
+from painwatch.store import (
+    alarms,
+    beds,
+    care,
+    checkpoints,
+    events,
+    late_pain,
+    ownership,
+    readings,
+    stays,
+)
 from painwatch.store.database import Database
 from painwatch.store.rows import upsert
 from painwatch.store.tables import recorders
@@ -28,6 +39,8 @@ from painwatch.store.tables import recorders
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
+SLOW_COMMIT_SECONDS = 0.7
+"""An alarm that has not come through the database by then is passed on without it."""
 MOST_DECISIONS = 10_000
 MOST_SECONDS = 200_000
 _DECISIONS_A_COMMIT = 50
@@ -38,7 +51,9 @@ _SECONDS_A_COMMIT = 2000
 class Entry:
     """A decision that waits to be stored."""
 
+    server: str
     number: int
+    """With `server`, it tells an entry that is stored already."""
     decision: Decision
     picture: bytes | None
     queued_at: float
@@ -56,6 +71,15 @@ class Commit:
     """The uids of those of the entries' alarms that the database has."""
 
 
+@dataclass(frozen=True)
+class StoredCall:
+    """A stored event that calls for a nurse, and was not announced before."""
+
+    id: int
+    event: AlarmEvent
+    decided_at: float
+
+
 class Recorder:
     """One server's queues. `flush` runs on the writer's thread, and all else on the event loop."""
 
@@ -66,6 +90,7 @@ class Recorder:
         self._entries_made = 0
         self._turned_away: deque[Entry] = deque(maxlen=1000)
         self._commits: deque[Commit] = deque()
+        self._calls: deque[StoredCall] = deque(maxlen=1000)
         self._waiting: Counter[str] = Counter()
         self._claiming: Counter[str] = Counter()
         self._seconds: deque[Second] = deque()
@@ -82,24 +107,32 @@ class Recorder:
             if isinstance(event, Decision):
                 picture = portrait() if event.shows_pain else None
                 self._entries_made += 1
-                self._queue(Entry(self._entries_made, event, picture, monotonic))
+                self._queue(Entry(self._server, self._entries_made, event, picture, monotonic))
             elif isinstance(event, Second) and len(self._seconds) < MOST_SECONDS:
                 self._seconds.append(event)
             elif isinstance(event, Checkpoint):
                 self._checkpoints[event.stay] = event
 
+    def resume(self, entries: Iterable[Entry]) -> None:
+        """Queues what an earlier server could not store."""
+        for entry in entries:
+            self._append(entry)
+
     def _queue(self, entry: Entry) -> None:
         decision = entry.decision
-        is_claim = isinstance(decision.finding, Claim)
         is_new = any(event.type == "alarm.raised" for event in decision.alarm_events)
         # What merely goes on is found again later, and leaves its room to new alarms.
         room = MOST_DECISIONS if is_new or decision.new_pain() else MOST_DECISIONS // 2
-        if len(self._entries) >= room and not is_claim:
+        if len(self._entries) >= room and not isinstance(decision.finding, Claim | Answer):
             log.error("Bed %s: too much waits for the database to keep a change", decision.bed)
             self._turned_away.append(entry)
-            return
+        else:
+            self._append(entry)
+
+    def _append(self, entry: Entry) -> None:
+        decision = entry.decision
         self._waiting[decision.bed] += 1
-        self._claiming[decision.bed] += is_claim
+        self._claiming[decision.bed] += isinstance(decision.finding, Claim)
         self._entries.append(entry)
         self._on_decision()
 
@@ -107,6 +140,20 @@ class Recorder:
     def waiting(self) -> int:
         """How many decisions are not stored yet."""
         return len(self._entries)
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a nurse's answer can still be queued. They have room of their own."""
+        return len(self._entries) < 2 * MOST_DECISIONS
+
+    @property
+    def has_unannounced(self) -> bool:
+        """Whether anything waits that listeners have not been told of."""
+        return any(not entry.announced for entry in self._entries.copy())
+
+    def entries(self) -> list[Entry]:
+        """Returns what is not stored yet, oldest first."""
+        return list(self._entries.copy())
 
     def is_ahead(self, bed: str) -> bool:
         """Whether this server has decided things for a bed that its stored record may lack."""
@@ -116,14 +163,18 @@ class Recorder:
         """Whether this server has taken a bed, and the database does not know yet."""
         return self._claiming[bed] > 0
 
-    def announce(self, queued_by: float) -> list[AlarmEvent]:
-        """Returns, once each, the events of decisions that have waited since `queued_by`."""
+    def announce(self, queued_by: float) -> list[Entry]:
+        """Returns, once each, the entries that have waited since `queued_by`."""
         entries = [e for e in self._entries.copy() if not e.announced and e.queued_at <= queued_by]
         entries += self._turned_away
         self._turned_away.clear()
         for entry in entries:
             entry.announced = True
-        return [event for entry in entries for event in entry.decision.alarm_events]
+        return entries
+
+    def take_calls(self) -> list[StoredCall]:
+        """Returns the calls for a nurse that were stored since the last time."""
+        return [self._calls.popleft() for _ in range(len(self._calls))]
 
     def take_commits(self) -> list[Commit]:
         """Returns the commits that were made since the last call."""
@@ -148,7 +199,10 @@ class Recorder:
     def _flush_decisions(self, database: Database) -> None:
         entries = _front(self._entries, _DECISIONS_A_COMMIT)
         with database.write() as connection:
-            commit = _commit(connection, self._server, entries)
+            last_event = events.last_id(connection)
+            commit = _commit(connection, entries, last_event)
+            calls = _calls(connection, entries, last_event)
+        self._calls.extend(calls)
         self._commits.append(commit)
         for _ in entries:
             self._entries.popleft()
@@ -170,8 +224,9 @@ class Recorder:
         for _ in seconds:
             self._seconds.popleft()
         for stay, checkpoint in saved.items():
-            if self._checkpoints[stay] is checkpoint:
-                del self._checkpoints[stay]
+            latest = self._checkpoints.pop(stay)
+            if latest is not checkpoint:
+                self._checkpoints.setdefault(stay, latest)
         return len(seconds) == _SECONDS_A_COMMIT
 
 
@@ -180,17 +235,17 @@ def _front(queue: deque[T], most: int) -> list[T]:
     return [queue[index] for index in range(min(len(queue), most))]
 
 
-def _commit(connection: Connection, server: str, entries: list[Entry]) -> Commit:
+def _commit(connection: Connection, entries: list[Entry], last_event: int) -> Commit:
     """Stores entries. Those of a commit whose answer was lost are known by their numbers."""
-    ours = select(recorders.c.committed).where(recorders.c.server == server)
-    committed = connection.scalar(ours) or 0
-    last_event = events.last_id(connection)
+    query = select(recorders).where(recorders.c.server.in_({entry.server for entry in entries}))
+    committed: dict[str, int] = dict(connection.execute(query).all())
     names = {entry.decision.bed for entry in entries}
     records = {bed.name: bed for bed in beds.load_many(connection, names)}
     for entry in entries:
-        if entry.number > committed:
+        if entry.number > committed.get(entry.server, 0):
             _store(connection, entry, records)
-    upsert(connection, recorders, [{"server": server, "committed": entries[-1].number}])
+            committed[entry.server] = entry.number
+    upsert(connection, recorders, [{"server": s, "committed": n} for s, n in committed.items()])
 
     uids = {event.alarm.uid for entry in entries for event in entry.decision.alarm_events}
     stored = alarms.with_uids(connection, uids)
@@ -202,6 +257,23 @@ def _commit(connection: Connection, server: str, entries: list[Entry]) -> Commit
     return Commit(entries, list(records.values()), {alarm.uid for alarm in stored})
 
 
+def _calls(connection: Connection, entries: list[Entry], last_event: int) -> list[StoredCall]:
+    """Returns the calls among the events that storing these entries has made."""
+    unannounced = {
+        event.alarm.uid: (event, entry.queued_at)
+        for entry in entries
+        for event in entry.decision.alarm_events
+        if event.type in CALLS and not entry.announced
+    }
+    calls = []
+    for stored in events.after(connection, last_event) if unannounced else ():
+        alarm = Alarm.model_validate_json(stored.data)
+        event, decided_at = unannounced.get(alarm.uid, (None, 0.0))
+        if stored.id and event and event.type == stored.type:
+            calls.append(StoredCall(stored.id, replace(event, alarm=alarm), decided_at))
+    return calls
+
+
 def _store(connection: Connection, entry: Entry, records: dict[str, Bed]) -> None:
     """Applies one decision to its bed's stored record, or refuses it."""
     decision = entry.decision
@@ -210,15 +282,25 @@ def _store(connection: Connection, entry: Entry, records: dict[str, Bed]) -> Non
     if bed is None or decision.is_outdated_by(bed):
         return
     if isinstance(finding, Claim):
-        # Of servers that took the bed during one outage, the camera went to the last.
-        if bed.owner is None or bed.owner.since <= finding.time:
+        if _still_counts(finding, bed):
             records[bed.name] = ownership.take(connection, bed, finding)
+    elif isinstance(finding, Answer):
+        care.store_late_answer(connection, finding, decision.after.stay)
+        # Its alarm may be in any bed by now.
+        records.update((each.name, each) for each in beds.load_many(connection, records))
     elif is_from_owner(decision, bed) and _is_about_the_present(decision, bed):
         records[bed.name] = beds.apply(connection, bed, finding, entry.picture).bed
     else:
         changed = late_pain.keep(connection, decision, bed, entry.picture, entry.announced)
         if changed:
             records[changed.name] = changed
+
+
+def _still_counts(claim: Claim, bed: Bed) -> bool:
+    if claim.replaces:
+        return bed.claim == claim.replaces
+    # Of servers that took the bed during one outage, the camera went to the last.
+    return bed.owner is None or bed.owner.since <= claim.time
 
 
 def is_from_owner(decision: Decision, bed: Bed) -> bool:

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
 from painwatch.core.actions import ConflictError, Vacate
 from painwatch.core.alarm import State
-from painwatch.store import audit, beds, events, stays, tables
+from painwatch.store import admissions, audit, beds, events, stays, tables
 from painwatch.store.credentials import Credential
 from painwatch.store.database import Database
 from painwatch.store.errors import NoSuchBedError
@@ -31,6 +31,8 @@ def expire(database: Database, time: datetime, picture_days: float, reading_days
     still_open = select(alarms.c.id).where(alarms.c.state.in_([State.RAISED, State.ACKNOWLEDGED]))
     old = (tables.events.c.time < cutoff) & tables.events.c.alarm.not_in(still_open)
     _delete_events(database, old)
+    with database.write(locked=False) as connection:
+        admissions.expire(connection, time)
     database.scrub()
 
 
@@ -77,6 +79,8 @@ def erase_stay(database: Database, by: Credential, id: int) -> None:
         stay = stays.get(connection, by, id)
         if stay.discharged_at is None:
             raise ConflictError("discharge the patient first")
+        if connection.scalar(select(alarms.c.id).where(alarms.c.stay == id, _IS_UNANSWERED)):
+            raise ConflictError("this stay has an unanswered alarm: answer it first")
         audit.add(connection, by.name, "erase_stay", stay.bed, stay.ward, stay=id)
 
     its_alarms = select(alarms.c.id).where(alarms.c.stay == id)

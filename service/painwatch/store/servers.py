@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Double, Select, cast, func, select
 
-from painwatch.store.tables import recorders, servers
+from painwatch.store.tables import servers
 
 DEAD_AFTER_SECONDS = 2.5
 
@@ -39,7 +39,6 @@ def beat(connection: Connection, server: str, report: str) -> None:
 def leave(connection: Connection, server: str) -> None:
     """Says that a server has stopped, so that others take its beds at once."""
     connection.execute(servers.delete().where(servers.c.id == server))
-    connection.execute(recorders.delete().where(recorders.c.server == server))
 
 
 def living(time: float) -> Select[str]:

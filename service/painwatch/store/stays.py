@@ -1,6 +1,6 @@
 """Finds and stores stays."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -9,6 +9,7 @@ from painwatch.core.bed import NEW_STAY, Stay
 from painwatch.store.credentials import Credential
 from painwatch.store.errors import NoSuchBedError, NotFoundError
 from painwatch.store.tables import alarms, beds, stays
+from painwatch.times import from_seconds, iso
 
 
 def find(
@@ -22,6 +23,14 @@ def find(
 def by_id(connection: Connection, ids: Collection[int]) -> dict[int, Stay]:
     """Returns those of these stays that exist."""
     return {stay.id: stay for stay in find(connection, stays.c.id.in_(ids))}
+
+
+def find_again(connection: Connection, stay: Stay) -> Stay | None:
+    """Returns a stay as it is now. In a database that was restored, its id may be another's."""
+    stored = by_id(connection, [stay.id]).get(stay.id)
+    if stored and iso(stored.admitted_at) == iso(stay.admitted_at):
+        return stored
+    return None
 
 
 def get(connection: Connection, viewer: Credential, id: int) -> Stay:
@@ -50,12 +59,14 @@ def search(
     connection: Connection,
     viewer: Credential,
     bed: str | None = None,
-    patients: Sequence[str] = (),
+    patients: Collection[str] | None = None,
     before: int | None = None,
     limit: int | None = None,
 ) -> list[Stay]:
-    """Returns stays with an id below `before`, newest first. Each of `patients` must match."""
-    where = [stays.c.patient == patient for patient in patients]
+    """Returns stays with an id below `before`, newest first."""
+    where: list[ColumnElement[bool]] = []
+    if patients is not None:
+        where.append(stays.c.patient.in_(patients))
     if bed:
         where.append(stays.c.bed == bed)
     if viewer.wards:
@@ -63,6 +74,16 @@ def search(
     if before is not None:
         where.append(stays.c.id < before)
     return find(connection, *where, limit=limit)
+
+
+def with_history(
+    connection: Connection, viewer: Credential, patients: Collection[str] | None, since: float
+) -> list[Stay]:
+    """Returns the stays that can have history from `since` on, newest first."""
+    # A camera's clock may be some seconds ahead.
+    ended_by = from_seconds(since - 60)
+    found = search(connection, viewer, patients=patients)
+    return [stay for stay in found if not stay.discharged_at or stay.discharged_at >= ended_by]
 
 
 def open_stays_of(connection: Connection, patient: str) -> list[Stay]:

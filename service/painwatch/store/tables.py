@@ -273,6 +273,22 @@ recorders = Table(
     Column("committed", BigInteger, nullable=False),
 )
 
+adt_messages = Table(
+    "adt_messages",
+    metadata,
+    Column("digest", String, primary_key=True),
+    Column("time", UtcTime, nullable=False),
+    Column("named_stay", BigInteger),
+)
+
+expected_patients = Table(
+    "expected_patients",
+    metadata,
+    Column("bed", String, primary_key=True),
+    Column("patient", String, nullable=False),
+    Column("since", UtcTime, nullable=False),
+)
+
 destinations = Table(
     "destinations",
     metadata,
@@ -286,6 +302,7 @@ destinations = Table(
     Column("kinds", _Json),
     Column("step", Integer, nullable=False),
     Column("failing_since", Double),
+    Column("deleted_at", UtcTime),
     sqlite_autoincrement=True,
 )
 

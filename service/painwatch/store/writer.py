@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from painwatch.store.database import Database
+from painwatch.store.database import UNAVAILABLE, Database, reason
 from painwatch.store.recorder import Recorder
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Writer:
             self.recorder.flush(self._database, self._notify)
         except Exception as error:
             if not self.failing:
-                why = getattr(error, "orig", error)
+                why = reason(error) if isinstance(error, UNAVAILABLE) else type(error).__name__
                 log.error("The database refuses writes; alarms wait until it is back: %s", why)
             self.failing = True
             self._notify()

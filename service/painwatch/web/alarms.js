@@ -6,7 +6,7 @@ import { live, take } from "./live.js";
 import { isSilenced } from "./sound.js";
 import { WORDS, clock, course, ending, findings, isMedium, joined, moment, repeats, signs, title } from "./words.js";
 
-const post = async (alarm, action, body = {}) => take(await get(`alarms/${alarm.id}/${action}`, { method: "POST", body }));
+const post = async (alarm, action, body = {}) => take(await get(`alarms/${alarm.uid}/${action}`, { method: "POST", body }));
 export const urgency = (alarm) => (alarm.state === "raised" ? 10 : 0) + 4 * isMedium(alarm) + ["low", "moderate", "severe"].indexOf(alarm.level) + 1;
 
 async function showPicture(image, alarm) {
@@ -23,7 +23,7 @@ function card({ uid }) {
   const acknowledge = async () => {
     const alarm = live.alarms.get(uid);
     await post(alarm, "acknowledge");
-    toast(`Acknowledged: ${alarm.bed}. `, el("a", { href: `#/alarm/${alarm.id}` }, "Add what you found"));
+    toast(`Acknowledged: ${alarm.bed}. `, alarm.id ? el("a", { href: `#/alarm/${alarm.id}` }, "Add what you found") : "It is stored when the database is back.");
   };
   const actions = [
     button("Acknowledge", acknowledge, "button.main"),
@@ -51,7 +51,7 @@ function update(node, alarm, nurse) {
     !alarm.stored && "not yet stored",
   ));
   setText($("small", node), signs(alarm).slice(0, 3).join(", "));
-  node.querySelectorAll("button").forEach((each) => (each.hidden = !nurse || !raised || !alarm.id));
+  node.querySelectorAll("button").forEach((each) => (each.hidden = !nurse || !raised));
   Object.assign($("a", node), { href: `#/alarm/${alarm.id}`, hidden: !alarm.id });
   if (nurse && alarm.id && alarm.kind === "pain" && !$("img", node).dataset.asked) showPicture($("img", node), alarm);
 }

@@ -31,6 +31,12 @@ export async function setupPage({ me, reload }) {
     const body = { name: name.trim() || null, url: url.trim(), wards: listed(wards), beds: listed(beds), kinds: listed(kind), step: Number(step) };
     await showOnce("new-secret", "Its signing secret", (await get("destinations", { method: "POST", body })).secret);
   };
+  const newUrl = ({ id }) => button("Change URL", async () => {
+    const url = prompt("The new URL. What waits for this destination is sent there.")?.trim();
+    if (!url) return;
+    await send("PATCH", `destinations/${id}`, { url });
+    await reload();
+  });
   const test = ({ id }) => button("Send a test", async () => {
     const { error } = await (await request(`destinations/${id}/test`, { method: "POST", signal: null })).json();
     toast(error ? `Not delivered: ${error}` : "Delivered.");
@@ -54,12 +60,13 @@ export async function setupPage({ me, reload }) {
     ),
     !me.wards && panel(
       "Destinations",
-      table(["Name", "Address", "Gets", "State", "", ""], (await items("destinations")).map((each) => [
+      table(["Name", "Address", "Gets", "State", "", "", ""], (await items("destinations")).map((each) => [
         each.name ?? each.channel,
         each.url,
         joined(each.kinds?.join(", ") ?? "all alarms", each.wards?.join(", "), each.beds?.join(", "), each.step > 0 && `from step ${each.step}`),
         joined(each.failing ? "FAILING" : "Not failing", each.waiting > 0 && `${each.waiting} waiting`),
         test(each),
+        newUrl(each),
         remove("Delete", each.name ?? each.url, `destinations/${each.id}`),
       ])),
       form(

@@ -1,55 +1,72 @@
 """Turns FHIR's searches by date into bounds on the period that a resource covers."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-PATTERN = (
-    r"^(eq|gt|ge|lt|le|sa|eb)?([12][0-9]{3})(?:-([0-9]{2})(?:-([0-9]{2})"
+from painwatch.times import now
+
+_PATTERN = (
+    r"^(eq|ne|gt|ge|lt|le|sa|eb|ap)?([0-8][0-9]{3}|9[0-8][0-9]{2})(?:-([0-9]{2})(?:-([0-9]{2})"
     r"(?:T([0-9]{2}):([0-9]{2})(?::([0-9]{2})(\.[0-9]{1,6})?)?(Z|[-+ ][0-9]{2}:[0-9]{2})?)?)?)?$"
 )
 """An optional prefix, then a date as precise as the client likes: `2027`, `ge2027-01-02T04:50Z`."""
 
-_FAR_FUTURE_SECONDS = 2.0**37
+_FAR_FUTURE_SECONDS = 2.0**39
 
 
-@dataclass
+@dataclass(frozen=True)
 class Bounds:
     """Limits on a period, in seconds since 1970. A period matches if it keeps to all four."""
 
     starts_from: float = 0
     starts_before: float = _FAR_FUTURE_SECONDS
     ends_after: float = 0
-    ends_by: float | None = None
+    ends_by: float = math.inf
 
     @classmethod
-    def of(cls, searches: Sequence[str]) -> "Bounds":
-        """Returns the bounds that meet all the searches, each of which must match `PATTERN`."""
-        bounds = cls()
-        for search in searches:
-            prefix, start, end = _parse(search)
-            bounds._narrow(prefix, start, end)
-        return bounds
+    def around(cls, several: Sequence["Bounds"]) -> "Bounds":
+        """Returns the narrowest bounds that admit all that any of these does."""
+        return cls(
+            min(each.starts_from for each in several),
+            max(each.starts_before for each in several),
+            min(each.ends_after for each in several),
+            max(each.ends_by for each in several),
+        )
 
-    def _narrow(self, prefix: str, start: float, end: float) -> None:
-        """Applies one search, whose date lasts from `start` to `end`."""
-        match prefix:
-            case "eq":
-                self.starts_from = max(self.starts_from, start)
-                self.ends_by = min(self.ends_by or _FAR_FUTURE_SECONDS, end)
-            case "sa":  # Starts after.
-                self.starts_from = max(self.starts_from, end)
-            case "eb":  # Ends before.
-                self.ends_by = min(self.ends_by or _FAR_FUTURE_SECONDS, start)
-            case "gt":
-                self.ends_after = max(self.ends_after, end)
-            case "ge":
-                self.ends_after = max(self.ends_after, start)
-            case "lt":
-                self.starts_before = min(self.starts_before, start)
-            case "le":
-                self.starts_before = min(self.starts_before, end)
+    def __and__(self, other: "Bounds") -> "Bounds":
+        return Bounds(
+            max(self.starts_from, other.starts_from),
+            min(self.starts_before, other.starts_before),
+            max(self.ends_after, other.ends_after),
+            min(self.ends_by, other.ends_by),
+        )
+
+    def admits(self, period: tuple[float, float]) -> bool:
+        """Whether a period, from its start to just before its end, keeps to them."""
+        start, end = period
+        return (
+            self.starts_from <= start < self.starts_before and self.ends_after < end <= self.ends_by
+        )
+
+
+def alternatives(search: str) -> list[Bounds]:
+    """Returns bounds of which a period must keep to one. Raises ValueError for a bad date."""
+    prefix, start, end = _parse(search)
+    leeway = abs(now().timestamp() - start) / 10
+    return {
+        "eq": [Bounds(starts_from=start, ends_by=end)],
+        "ne": [Bounds(starts_before=start), Bounds(ends_after=end)],
+        "gt": [Bounds(ends_after=end)],
+        "ge": [Bounds(ends_after=start)],
+        "lt": [Bounds(starts_before=start)],
+        "le": [Bounds(starts_before=end)],
+        "sa": [Bounds(starts_from=end)],
+        "eb": [Bounds(ends_by=start)],
+        "ap": [Bounds(starts_before=end + leeway, ends_after=start - leeway)],
+    }[prefix]
 
 
 def _parse(search: str) -> tuple[str, float, float]:
@@ -57,8 +74,9 @@ def _parse(search: str) -> tuple[str, float, float]:
 
     A date lasts as long as its last part: `2027-01` is all of January. With no zone it is UTC.
     """
-    match = re.fullmatch(PATTERN, search)
-    assert match
+    match = re.fullmatch(_PATTERN, search)
+    if not match:
+        raise ValueError("a date is like 2027-01-02 or ge2027-01-02T04:50:00Z")
     prefix, year, month, day, hour, minute, second, fraction, zone = match.groups()
     date = f"{year}-{month or '01'}-{day or '01'}"
     time = f"{hour or '00'}:{minute or '00'}:{second or '00'}{fraction or ''}"

@@ -17,10 +17,25 @@ Resource = dict[str, Any]
 
 MINUTE = 60
 SYSTEM = "urn:uuid:5b0f6f0e-6f1c-4a55-9a53-7d1c8f0b2a41"
+UCUM = "http://unitsofmeasure.org"
 _TERMS = "http://terminology.hl7.org/CodeSystem"
-_ISSUE_CODES = {401: "login", 403: "forbidden", 404: "not-found", 503: "transient"}
+_ISSUE_CODES = {
+    401: "login",
+    403: "forbidden",
+    404: "not-found",
+    405: "not-supported",
+    406: "not-supported",
+    415: "not-supported",
+    503: "transient",
+}
 # By then all of a minute's readings are stored.
-_FINAL_AFTER = timedelta(seconds=15)
+FINAL_AFTER = timedelta(seconds=15)
+_SECURITY = {
+    "cors": False,
+    "service": [{"text": "Bearer token"}],
+    "description": "Send `Authorization: Bearer TOKEN` with a token that an admin has made for a "
+    "dashboard, a nurse or an admin. A token that is limited to wards finds only theirs.",
+}
 _CODES = {
     "estimated-vas": "Pain estimated from the face, 0 to 10",
     "estimated-level": "Pain level estimated from the face",
@@ -28,10 +43,6 @@ _CODES = {
     "facial-video": "Automatic analysis of facial video; not self-report",
     **{f"level-{level}": str(level).capitalize() for level in Level},
     **{str(cause): f"Alarm: {cause.replace('_', ' ')}" for cause in Cause},
-}
-SEARCHES = {
-    "Observation": {"patient": "reference", "subject": "reference", "date": "date"},
-    "Flag": {"patient": "reference", "subject": "reference", "date": "date"},
 }
 
 
@@ -52,7 +63,7 @@ def _subject(patient: str | None, bed: str) -> Resource:
 
 
 def _quantity(value: float, unit: str, code: str) -> Resource:
-    quantity = {"value": value, "unit": unit, "system": "http://unitsofmeasure.org", "code": code}
+    quantity = {"value": value, "unit": unit, "system": UCUM, "code": code}
     return {"valueQuantity": quantity}
 
 
@@ -74,7 +85,7 @@ def observation(stay: Stay, minute: Period) -> Resource:
     return {
         "resourceType": "Observation",
         "id": f"{stay.id}-{int(minute.time.timestamp())}",
-        "status": "final" if end + _FINAL_AFTER < now() else "preliminary",
+        "status": "final" if end + FINAL_AFTER < now() else "preliminary",
         "code": _concept("estimated-vas"),
         "subject": _subject(stay.patient, stay.bed),
         "effectivePeriod": {"start": iso(minute.time), "end": iso(end - timedelta(milliseconds=1))},
@@ -111,13 +122,17 @@ def flag(alarm: Alarm) -> Resource:
     }
 
 
-def searchset(base: str, found: list[Resource], links: dict[str, str]) -> Resource:
+def searchset(
+    base: str, found: list[Resource], links: dict[str, str], total: int | None
+) -> Resource:
     """Returns a search's Bundle. FHIR allows no empty list, so one without matches has none."""
     bundle: Resource = {
         "resourceType": "Bundle",
         "type": "searchset",
         "link": [{"relation": relation, "url": url} for relation, url in links.items()],
     }
+    if total is not None:
+        bundle["total"] = total
     for resource in found:
         url = f"{base}/{resource['resourceType']}/{resource['id']}"
         entry = {"fullUrl": url, "resource": resource, "search": {"mode": "match"}}
@@ -146,8 +161,8 @@ def code_system() -> Resource:
     }
 
 
-def capabilities(base: str, version: str) -> Resource:
-    """Returns the CapabilityStatement."""
+def capabilities(base: str, version: str, searches: dict[str, dict[str, str]]) -> Resource:
+    """Returns the CapabilityStatement. `searches` has each resource's parameters and types."""
     read = {"code": "read"}
     search = {"code": "search-type"}
     resources: list[Resource] = [
@@ -156,12 +171,12 @@ def capabilities(base: str, version: str) -> Resource:
             "interaction": [read, search],
             "searchParam": [{"name": name, "type": type} for name, type in parameters.items()],
         }
-        for kind, parameters in SEARCHES.items()
+        for kind, parameters in searches.items()
     ]
     return {
         "resourceType": "CapabilityStatement",
         "status": "active",
-        "date": "2027-01-02",
+        "date": "2027-01-04",
         "kind": "instance",
         "software": {"name": "Painwatch", "version": version},
         "implementation": {"description": "Pain estimates and alarms", "url": base},
@@ -170,6 +185,7 @@ def capabilities(base: str, version: str) -> Resource:
         "rest": [
             {
                 "mode": "server",
+                "security": _SECURITY,
                 "resource": [*resources, {"type": "CodeSystem", "interaction": [read]}],
             }
         ],

@@ -1,21 +1,18 @@
 """FHIR's read and search."""
 
-import math
-from typing import Annotated
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Path, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from painwatch.api import parts
 from painwatch.api.access import Reader
-from painwatch.api.fhir import resources
-from painwatch.api.fhir.dates import Bounds
-from painwatch.api.fhir.resources import MINUTE, Resource
-from painwatch.api.fhir.search import TWO_NUMBERS, Search, two_numbers
-from painwatch.api.pages import LARGEST, Id
-from painwatch.store import alarms, history, stays
-from painwatch.store.history import Span
-from painwatch.times import now
+from painwatch.api.fhir import matches, resources, search
+from painwatch.api.fhir.criteria import PARAMETERS
+from painwatch.api.fhir.resources import Resource
+from painwatch.store import audit
+from painwatch.store.credentials import Credential
+from painwatch.store.store import Store
 
 
 class FhirResponse(JSONResponse):
@@ -27,10 +24,20 @@ class FhirResponse(JSONResponse):
 router = APIRouter(prefix="/fhir", tags=["FHIR"], default_response_class=FhirResponse)
 
 
+def _described(type: str) -> dict[str, Any]:
+    """Lists a search's parameters for OpenAPI. The route reads them itself, with modifiers."""
+    names = [*PARAMETERS[type], "_count", "_sort"]
+    return {"parameters": [{"name": n, "in": "query", "schema": {"type": "string"}} for n in names]}
+
+
 @router.get("/metadata")
-async def capability_statement(request: Request, _: Reader) -> Resource:
-    """What this server offers."""
-    return resources.capabilities(f"{request.base_url}fhir", request.app.version)
+async def capability_statement(request: Request) -> Resource:
+    """What this server offers, and how to log in. It needs no token."""
+    searches = {
+        type: {name: str(parameter.type) for name, parameter in parameters.items()}
+        for type, parameters in PARAMETERS.items()
+    }
+    return resources.capabilities(f"{request.base_url}fhir", request.app.version, searches)
 
 
 @router.get("/CodeSystem/painwatch")
@@ -39,52 +46,45 @@ async def code_system(_: Reader) -> Resource:
     return resources.code_system()
 
 
-def _minutes_within(bounds: Bounds) -> Span:
-    """Returns the whole minutes that match a search by date."""
-    first = max(math.ceil(bounds.starts_from / MINUTE), bounds.ends_after // MINUTE)
-    end = min(math.ceil(bounds.starts_before / MINUTE), (bounds.ends_by or LARGEST) // MINUTE)
-    return Span(first * MINUTE, end * MINUTE, MINUTE)
-
-
-@router.get("/Observation")
-async def search_observations(caller: Reader, search: Search, store: parts.Store) -> Resource:
+@router.get("/Observation", openapi_extra=_described("Observation"))
+@router.post("/Observation/_search", openapi_extra=_described("Observation"))
+async def search_observations(request: Request, caller: Reader, store: parts.History) -> Resource:
     """One for each minute, seen or not: the newest stay first, and its minutes in order."""
-    span = _minutes_within(search.bounds)
-    minutes, cursor = await store.read(
-        history.of_patients, caller, search.patients, span, search.cursor, search.count, now()
-    )
-    found = [resources.observation(stay, minute) for stay, minute in minutes]
-    return search.bundle(found, cursor)
+    return await _search(request, caller, store, "Observation")
 
 
 @router.get("/Observation/{id}")
-async def read_observation(
-    id: Annotated[str, Path(pattern=TWO_NUMBERS)], caller: Reader, store: parts.Store
-) -> Resource:
+async def read_observation(id: str, caller: Reader, store: parts.Store) -> Resource:
     """One minute of one stay."""
-    stay_id, second = two_numbers(id)
-    stay = await store.read(stays.get, caller, stay_id)
-    span = Span(second, second + MINUTE, MINUTE)
-    minutes, _ = await store.read(history.periods, stay, span, 1, now())
-    if second % MINUTE or not minutes:
-        raise HTTPException(404, f"there is no Observation {id}")
-    return resources.observation(stay, minutes[0])
+    return await _read(caller, store, "Observation", id)
 
 
-@router.get("/Flag")
-async def search_flags(caller: Reader, search: Search, store: parts.Store) -> Resource:
+@router.get("/Flag", openapi_extra=_described("Flag"))
+@router.post("/Flag/_search", openapi_extra=_described("Flag"))
+async def search_flags(request: Request, caller: Reader, store: parts.History) -> Resource:
     """One for each alarm, newest first."""
-    asked = alarms.PeriodSearch(search.patients, **vars(search.bounds))
-    before = search.cursor[0] if search.cursor else None
-    found = await store.read(alarms.search_periods, caller, asked, before, search.count + 1)
-    shown = found[: search.count]
-    cursor = None
-    if len(found) > len(shown):
-        cursor = (shown[-1].id or 0, 0)
-    return search.bundle([resources.flag(alarm) for alarm in shown], cursor)
+    return await _search(request, caller, store, "Flag")
 
 
 @router.get("/Flag/{id}")
-async def read_flag(id: Id, caller: Reader, store: parts.Store) -> Resource:
+async def read_flag(id: str, caller: Reader, store: parts.Store) -> Resource:
     """One alarm."""
-    return resources.flag(await store.read(alarms.get, caller, id))
+    return await _read(caller, store, "Flag", id)
+
+
+async def _search(request: Request, caller: Credential, store: Store, type: str) -> Resource:
+    asked = await search.read(request, type)
+    page = await store.read(matches.page, caller, asked)
+    await _audit(caller, store, page.found)
+    return asked.bundle([each.resource for each in page.found], page.more, page.total)
+
+
+async def _read(caller: Credential, store: Store, type: str, id: str) -> Resource:
+    found = await store.read(matches.one, caller, type, id)
+    await _audit(caller, store, [found])
+    return found.resource
+
+
+async def _audit(caller: Credential, store: Store, found: list[matches.Found]) -> None:
+    if found:
+        await store.write_unlocked(audit.add_export, caller.name, "fhir", [x.whose for x in found])

@@ -1,49 +1,52 @@
-"""Reads the parameters of a FHIR search, and writes its Bundle."""
+"""Reads a FHIR search from its URL and its form, and writes the Bundle that answers it."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlencode
 
-from fastapi import Depends, HTTPException, Query, Request
-from pydantic import StringConstraints
+from fastapi import HTTPException, Request
 
-from painwatch.api.fhir import dates, resources
+from painwatch.api.fhir import criteria, resources
+from painwatch.api.fhir.criteria import PARAMETERS, Criterion
 from painwatch.api.fhir.resources import Resource
-from painwatch.core.fields import Patient
 
-TWO_NUMBERS = r"^[0-9]{1,15}-[0-9]{1,12}$"
+TWO_NUMBERS = r"^[0-9]{1,17}-[0-9]{1,15}$"
+
+Cursor = tuple[int, int]
 
 _MOST_RESOURCES = 1000
-_Date = Annotated[str, StringConstraints(pattern=dates.PATTERN)]
-_SUPPORTED = {
-    "patient",
-    "subject",
-    "patient:identifier",
-    "subject:identifier",
-    "date",
-    "_count",
-    "_cursor",
-}
+_MOST_PARAMETERS = 50
+_FORM = "application/x-www-form-urlencoded"
+_FORMATS = ("json", "application/json", "application/fhir+json")
+# Ignoring one of these would answer with other patients' data, or with other than was asked.
+_NEVER_IGNORED = re.compile(r"(patient|subject|encounter|date|_has|_query|_filter|_list)\b|.*\.")
 
 
-@dataclass(frozen=True)
-class _Search:
+@dataclass
+class Search:
     """What a search asks for."""
 
-    request: Request
-    patients: list[str]
-    """Each must match."""
-    bounds: dates.Bounds
-    count: int
-    cursor: tuple[int, int] | None
+    type: str
+    base: str
+    criteria: list[Criterion] = field(default_factory=list)
+    count: int = 100
+    """0 asks only how many match."""
+    sort: str | None = None
+    cursor: Cursor | None = None
+    used: list[tuple[str, str]] = field(default_factory=list)
+    """The parameters that were not ignored."""
 
-    def bundle(self, found: list[Resource], cursor: tuple[int, int] | None) -> Resource:
-        """Returns the answer, with a link to the next page if there is a `cursor`."""
-        ignored = [name for name in self.request.query_params if name not in _SUPPORTED]
-        url = self.request.url.remove_query_params(ignored)
-        links = {"self": str(url)}
-        if cursor:
-            links["next"] = str(url.include_query_params(_cursor=f"{cursor[0]}-{cursor[1]}"))
-        return resources.searchset(f"{self.request.base_url}fhir", found, links)
+    def bundle(self, found: list[Resource], more: Cursor | None, total: int | None) -> Resource:
+        """Returns the answer. Its `self` link shows the client which parameters were used."""
+        links = {"self": self._url(self.used)}
+        if more:
+            rest = [pair for pair in self.used if pair[0] != "_cursor"]
+            links["next"] = self._url([*rest, ("_cursor", f"{more[0]}-{more[1]}")])
+        return resources.searchset(self.base, found, links, total)
+
+    def _url(self, parameters: Sequence[tuple[str, str]]) -> str:
+        return f"{self.base}/{self.type}?{urlencode(parameters)}".removesuffix("?")
 
 
 def two_numbers(text: str) -> tuple[int, int]:
@@ -52,28 +55,66 @@ def two_numbers(text: str) -> tuple[int, int]:
     return int(first), int(second)
 
 
-async def _search(
-    request: Request,
-    patient: Patient | None = None,
-    subject: Patient | None = None,
-    patient_identifier: Annotated[Patient | None, Query(alias="patient:identifier")] = None,
-    subject_identifier: Annotated[Patient | None, Query(alias="subject:identifier")] = None,
-    date: Annotated[list[_Date] | None, Query(description="May be repeated")] = None,
-    count: Annotated[int, Query(alias="_count", ge=1, description="At most 1000 are given")] = 100,
-    cursor: Annotated[str | None, Query(alias="_cursor", pattern=TWO_NUMBERS)] = None,
-) -> _Search:
-    for name in request.query_params:
-        # Ignoring one of these would answer with other patients' data.
-        if name not in _SUPPORTED and name.startswith(("patient", "subject", "encounter", "date")):
+async def read(request: Request, type: str) -> Search:
+    """Returns a request's search. What cannot be honoured is refused, or else left out of it."""
+    given = request.query_params.multi_items() + await _form(request)
+    if len(given) > _MOST_PARAMETERS:
+        raise HTTPException(400, f"a search has {_MOST_PARAMETERS} parameters at most")
+    preferences = ",".join(request.headers.getlist("prefer")).lower()
+    is_strict = re.search(r'\bhandling\s*=\s*"?strict\b', preferences) is not None
+    search = Search(type, f"{request.base_url}fhir")
+    for name, value in given:
+        if not value and not name.startswith(("patient", "subject")):
+            continue
+        try:
+            is_used = _take(search, name, value)
+        except ValueError as error:
+            raise HTTPException(400, f"{name}: {error}") from None
+        if is_used:
+            search.used.append((name, value))
+        elif is_strict or _NEVER_IGNORED.match(name):
             raise HTTPException(400, f"the search parameter {name} is not supported")
-    references = [each.removeprefix("Patient/") for each in (patient, subject) if each]
-    identifiers = [i.removeprefix("|") for i in (patient_identifier, subject_identifier) if i]
-    try:
-        bounds = dates.Bounds.of(date or [])
-    except ValueError as error:
-        raise HTTPException(400, f"date: {error}") from None
-    position = two_numbers(cursor) if cursor else None
-    return _Search(request, references + identifiers, bounds, min(count, _MOST_RESOURCES), position)
+    if ("_summary", "count") in search.used:
+        search.count = 0
+    return search
 
 
-Search = Annotated[_Search, Depends(_search)]
+async def _form(request: Request) -> list[tuple[str, str]]:
+    body = await request.body() if request.method == "POST" else b""
+    if body and not request.headers.get("content-type", "").lower().startswith(_FORM):
+        raise HTTPException(415, f"a search's body must be {_FORM}")
+    return parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+
+
+def _take(search: Search, name: str, value: str) -> bool:
+    """Adds a parameter to a search, and says whether it is one that is supported."""
+    match name:
+        case "_count":
+            if not re.fullmatch("[0-9]{1,9}", value):
+                raise ValueError("it is a whole number")
+            search.count = min(int(value), _MOST_RESOURCES)
+        case "_cursor":
+            if not re.fullmatch(TWO_NUMBERS, value):
+                raise ValueError("follow the link `next` as it is")
+            search.cursor = two_numbers(value)
+        case "_sort":
+            if value not in ("date", "-date"):
+                return False
+            search.sort = value
+        case "_summary":
+            return value in ("count", "false")
+        case "_format":
+            # A plus that was not percent-encoded arrives as a space.
+            if value.replace(" ", "+").partition(";")[0] not in _FORMATS:
+                raise HTTPException(406, "the only format is JSON")
+        case "_pretty":
+            pass
+        case _:
+            plain, _, modifier = name.partition(":")
+            parameter = PARAMETERS[search.type].get(plain)
+            if parameter is None or "." in modifier:
+                return False
+            search.criteria.append(
+                criteria.criterion(plain, modifier, value, parameter, search.base)
+            )
+    return True
