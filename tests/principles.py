@@ -83,6 +83,7 @@ class Principles:
         self._raised_while_cut_off = set()
         self._healthy_seconds = 0
         self._written = []
+        self._answered = {}
 
     @property
     def _now(self):
@@ -156,10 +157,14 @@ class Principles:
             return
         self.shown[alarm["uid"]] = alarm
 
-    def server_died(self, server):
-        """What only it knew is lost, and its listeners read the stored alarms anew."""
+    def server_died(self, server, successor):
+        """Without a successor, what only it knew is lost, and listeners read the alarms anew."""
         self._calls = [call for call in self._calls if call.server is not server]
+        self._answered = {u: successor if s is server else s for u, s in self._answered.items()}
         for uid in [uid for uid, teller in self._announced.items() if teller is server]:
+            if successor:
+                self._announced[uid] = successor
+                continue
             del self._announced[uid]
             self.shown.pop(uid, None)
             if uid in self.stored:
@@ -193,6 +198,10 @@ class Principles:
                 where = (server, bed, state.bed.claim, state.bed.pause)
                 self._calls.append(Call(state.bed.stay_id, level, began, self._now, *where))
 
+    def nurse_answered(self, server, uid):
+        self.counts["unstored answers"] += 1
+        self._answered[uid] = server
+
     def nurse_wrote(self, alarm, entry):
         self._written.append((alarm, entry.by, entry.score, entry.note))
 
@@ -205,7 +214,8 @@ class Principles:
         if claim != self._claims.get(bed):
             self._claims[bed] = claim
             self._silence[stay] = max(self._silence[stay] - LOST_IN_A_TAKEOVER, 0)
-        if well_seen or faults or not watched:
+        # A patient who is moved is before another camera, whose delays begin anew.
+        if well_seen or faults or not watched or self._stays.get(bed) != stay:
             self._silence[stay] = 0
         elif self._can_be_watched(bed, stay):
             self._silence[stay] += 1
@@ -263,20 +273,21 @@ class Principles:
     def _called_once(self):
         twice = self._rows(
             "SELECT bed FROM alarms WHERE state = 'raised' AND kind = 'pain' "
-            "GROUP BY bed HAVING count(*) > 1"
+            "GROUP BY stay HAVING count(*) > 1"
         )
         require(not twice, "3: two unanswered pain alarms", twice)
 
     @contextmanager
     def only_owners_change_alarms(self, server):
-        """Another server may add pain that it saw, and may do nothing else."""
+        """Another server may add pain that it saw and nurses' answers, and may do nothing else."""
         self.read_events()
         owned = self._owned_by(server)
         yield
         owned |= self._owned_by(server)
         for before, alarm in self.read_events():
             is_restated = before and before | {"patient": alarm["patient"]} == alarm
-            if alarm["bed"] in owned or is_restated:
+            is_answer = before and before["acknowledged_by"] != alarm["acknowledged_by"]
+            if alarm["bed"] in owned or is_restated or is_answer or _ends_by_answer(before, alarm):
                 continue
             self.counts["late pain"] += 1
             require(alarm["kind"] == "pain", "only the owner changes alarms", alarm)
@@ -284,7 +295,8 @@ class Principles:
                 require(alarm["ended_at"] == alarm["time"], "only the owner changes alarms", alarm)
 
     def _owned_by(self, server):
-        return {bed for (bed,) in self._rows("SELECT name FROM beds WHERE owner = ?", server.name)}
+        owners = self._rows("SELECT name, owner FROM beds")
+        return {bed for bed, owner in owners if owner in (server.name, *server.predecessors)}
 
     # 4. An alarm is committed with its event and its deliveries, and all that is heard comes true.
 
@@ -307,10 +319,19 @@ class Principles:
     def _nurses_words_are_kept(self):
         entries = self._rows('SELECT alarm, "by", score, note FROM assessments ORDER BY id')
         require(entries == self._written, "5: every entry is kept")
+        if self._healthy_seconds > SETTLES_WITHIN:
+            for uid, server in self._answered.items():
+                is_lost = server and uid in self.stored and not self.stored[uid]["acknowledged_at"]
+                require(not is_lost, "5: an answer in an outage is kept", uid)
+            self._answered.clear()
         notes = {alarm: (note, by) for alarm, by, _, note in self._written if note}
         query = "SELECT id, note, findings_by ->> 'note' FROM alarms WHERE note IS NOT NULL"
         shown = {id: (note, by) for id, note, by in self._rows(query)}
         require(shown == notes, "5: an alarm shows the latest note, with its author")
+
+
+def _ends_by_answer(before, alarm):
+    return before and before["ended_at"] and before["acknowledged_at"]
 
 
 def _time(text):

@@ -11,7 +11,7 @@ from painwatch.monitor.engine import Engine, Frame
 from painwatch.monitor.health import DatabaseHealth
 from painwatch.monitor.outage import Outage
 from painwatch.monitor.ward import Ward
-from painwatch.store import servers
+from painwatch.store import servers, standby_json
 from painwatch.store.ownership import BedTakenError
 from painwatch.store.recorder import Recorder
 
@@ -105,6 +105,7 @@ def finish(coroutine):
 class Server:
     def __init__(self, name, database, manifest, clock):
         self.name = name
+        self.predecessors = []
         self.link = Link(database)
         self.recorder = Recorder(name)
         self.ward = Ward(name, manifest, self.recorder, clock)
@@ -120,6 +121,17 @@ class Server:
         self._clock = clock
         self._running = {}
         self._waiting = {}
+
+    def resume(self, last):
+        """Starts without the database, from what a server that has died had on its disk."""
+        self.predecessors = [last.name, *last.predecessors]
+        entries = map(standby_json.write_entry, last.recorder.entries())
+        self.recorder.resume(map(standby_json.read_entry, entries))
+        records = [
+            standby_json.write_bed(live.bed, live.checkpoint) for live in last.ward.beds.values()
+        ]
+        self.health.heartbeat_failed()
+        self.outage.resume(map(standby_json.read_bed, records), last.name, self._clock.time)
 
     def connect(self, bed, hang_up):
         """Whether a camera gets the bed."""

@@ -64,9 +64,19 @@ class World:
         self.servers.append(server)
         return server
 
-    def kill(self, server):
+    def restart(self, server):
+        """Kills a server that is cut off, and starts it again from its standby file."""
+        successor = Server(f"s{next(self._numbers)}", self._database, self._manifest, self.clock)
+        if server.name in self.partitioned:
+            self.partitioned.add(successor.name)
+        successor.link.cut = True
+        successor.resume(server)
+        self.kill(server, successor)
+        self.servers.append(successor)
+
+    def kill(self, server, successor=None):
         self.servers.remove(server)
-        self.principles.server_died(server)
+        self.principles.server_died(server, successor)
         for camera in self.cameras.values():
             if camera.server is server:
                 self.disconnect(camera)

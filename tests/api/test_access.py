@@ -1,10 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from painwatch.api import events, stream
 from painwatch.settings import Settings
 from scripted import calm
-from support import ask, bearer, jpeg, served
+from support import ask, bearer, jpeg, run, served
 
 EVERYONE = {"admin", "nurse", "dashboard", "camera", "nobody"}
 READERS, NURSES, ADMINS = {"admin", "nurse", "dashboard"}, {"admin", "nurse"}, {"admin"}
@@ -166,3 +168,21 @@ def test_without_a_proxy_its_header_means_nothing(client):
     del client.headers["Authorization"]
     headers = {"X-Forwarded-User": "Ana", "X-Painwatch-Proxy": ""}
     assert client.get("/v1/me", headers=headers).status_code == 401
+
+
+def test_the_last_admin_of_all_wards_cannot_be_revoked_by_accident(client):
+    ana, ben = (bearer(client.token("admin", name)) for name in ("Ana", "Ben"))
+    client.token("admin", "Eve", wards=["east"])
+    with ThreadPoolExecutor(2) as pool:
+        pairs = (("Ana", ana), ("Ben", ben))
+        answers = pool.map(lambda p: client.delete(f"/v1/tokens/{p[0]}", headers=p[1]), pairs)
+        assert sorted(answer.status_code for answer in answers) == [204, 409]
+    (last,) = (each["name"] for each in client.items("/v1/tokens") if not each["wards"])
+    assert client.delete(f"/v1/tokens/{last}").status_code == 204
+
+
+def test_a_token_that_another_process_makes_or_revokes_counts_at_once(client):
+    token = bearer(run("token", "create", "Ana", "--role", "nurse").stdout.strip())
+    assert client.get("/v1/me", headers=token).status_code == 200
+    run("token", "revoke", "Ana")
+    assert client.get("/v1/me", headers=token).status_code == 401

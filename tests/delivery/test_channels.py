@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from painwatch.delivery import phones
 from receivers import Hl7, Mail, Webhooks
 from support import eventually, free_port, served
 
@@ -111,3 +112,45 @@ def test_a_server_sends_its_heartbeat_and_warns_when_nobody_listens(tmp_path):
         hook.subscribe(client)
         eventually(lambda: client.get("/v1/beds/a").json()["listening"])
         eventually(lambda: "/beat" in hook.got)
+
+
+def test_a_deleted_destination_leaves_the_record_of_its_deliveries_and_no_secret(client, service):
+    with Webhooks() as hook:
+        hook.subscribe(client, name="pager")
+        path = f"/v1/alarms/{client.raise_alarm('a')['id']}"
+        eventually(lambda: client.items(f"{path}/deliveries")[0]["delivered_at"])
+        hook.mood = "refuse"
+        client.make(f"{path}/acknowledge")
+        eventually(lambda: any(each["error"] for each in client.items(f"{path}/deliveries")))
+        client.delete(f"/v1/destinations/{hook.id}").raise_for_status()
+    record = {each["event"]: each for each in client.items(f"{path}/deliveries")}
+    first, last = record["alarm.raised"], record["alarm.acknowledged"]
+    assert (first["name"], bool(first["delivered_at"])) == ("pager", True)
+    assert (last["delivered_at"], last["error"]) == (None, "the destination was deleted")
+    assert client.items("/v1/destinations") == []
+    assert client.delete(f"/v1/destinations/{hook.id}").status_code == 404
+    with service.database.read() as connection:
+        assert connection.exec_driver_sql("SELECT url, secret FROM destinations").all() == [
+            ("", "")
+        ]
+
+
+def test_an_edited_destination_keeps_its_secret_and_gets_what_waited(client):
+    with Webhooks() as old, Webhooks() as new:
+        old.subscribe(client, name="pager", wards=["east"]).mood = "refuse"
+        new.secret = old.secret
+        alarm = client.raise_alarm("a", ward="east")
+        path = f"/v1/destinations/{old.id}"
+        assert client.patch(path, json={"url": "mllp://127.0.0.1:1"}).status_code == 422
+        change = {"url": f"http://127.0.0.1:{new.port}/hunter2", "wards": None}
+        shown = client.patch(path, json=change).json()
+        assert (shown["name"], shown["wards"]) == ("pager", None)
+        assert eventually(new.raised)[0]["uid"] == alarm["uid"]
+    assert client.items("/v1/audit")[0]["action"] == "change_destination"
+    assert "hunter2" not in client.get("/v1/audit").text + str(shown)
+
+
+def test_an_apprise_url_keeps_its_own_timeouts():
+    (own,) = phones._notifier("json://127.0.0.1?cto=12&rto=30")
+    (plain,) = phones._notifier("mailto://127.0.0.1?from=a@ward.example&to=b@ward.example")
+    assert (own.request_timeout, plain.request_timeout) == ((12, 30), (5, 5))

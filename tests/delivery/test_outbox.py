@@ -5,7 +5,8 @@ import gc
 import pytest
 
 from painwatch.store import failing as failing_destinations
-from receivers import Hl7, Mail, Webhooks
+from painwatch.store.database import OverdueError
+from receivers import Hl7, Mail, Webhooks, listening
 from scripted import grimace
 from support import bearer, eventually, play, served
 
@@ -113,3 +114,46 @@ def test_every_ward_that_relies_on_a_failing_destination_is_told(client, monkeyp
         client.delete(f"/v1/destinations/{failing.id}").raise_for_status()
         assert told() == []
     client.delete("/v1/beds/w1").raise_for_status()
+
+
+def test_a_destination_that_takes_other_messages_is_failing_while_a_call_waits(client, monkeypatch):
+    def failing():
+        return [a for a in client.alarms(state="raised") if a["cause"] == "delivery_failing"]
+
+    class Choosy(Webhooks):
+        refused = "a"
+
+        def takes(self, message):
+            return message["data"]["bed"] != self.refused and super().takes(message)
+
+    monkeypatch.setattr(failing_destinations, "ALARM_AFTER_SECONDS", 0.5)
+    monkeypatch.setattr(failing_destinations, "_LATE_CALL_SECONDS", 0.2)
+    with Choosy() as hook:
+        hook.subscribe(client)
+        client.raise_alarm("a")
+        (told,) = eventually(failing)
+        other = client.raise_alarm("b")
+        eventually(lambda: client.items(f"/v1/alarms/{other['id']}/deliveries")[0]["delivered_at"])
+        assert [alarm["id"] for alarm in failing()] == [told["id"]]
+        hook.refused = None
+        eventually(lambda: not failing())
+
+
+def test_an_alarm_that_is_stored_just_before_the_database_hangs_is_still_told(
+    client, service, monkeypatch
+):
+    def hang(*_):
+        raise OverdueError
+
+    with Webhooks() as hook, listening(client.url) as heard:
+        hook.subscribe(client)
+        client.raise_alarm("before")
+        eventually(lambda: heard and hook.got)
+        monkeypatch.setattr("painwatch.store.events.news", hang)
+        monkeypatch.setattr("painwatch.store.outbox.destinations_with_work", hang)
+        monkeypatch.setattr("painwatch.store.outbox.claim", hang)
+        alarm = client.raise_alarm("a")
+        eventually(
+            lambda: (None, "alarm.raised", alarm["id"]) in [(*e[:2], e[2]["id"]) for e in heard]
+        )
+        eventually(lambda: alarm["uid"] in [each["id"] for each in hook.got])

@@ -87,3 +87,18 @@ def test_frames_and_events_pass_through_the_proxy_over_tls(client, tmp_path):
             assert next(events(response))[1] == "alarm.raised"
             link = secure.get(f"https://{site}/fhir/Flag").json()["link"][0]["url"]
             assert link.startswith(f"https://{site}/")
+
+
+def test_the_proxy_logs_no_token_and_no_patient_while_the_server_is_down(tmp_path):
+    site = f"localhost:{free_port()}"
+    upstream = f"127.0.0.1:{free_port()}"
+    env = {"SITE": site, "BIND": "127.0.0.1", "UPSTREAM": upstream, "HOME": str(tmp_path)}
+    line = [tool("caddy"), "run", "--config", ROOT / "docker" / "Caddyfile"]
+    headers = {"Sec-WebSocket-Protocol": "painwatch, bearer.hunter2", "Referer": "/?patient=MRN-7"}
+    with process(line, log := tmp_path / "log", env=env):
+        eventually(lambda: "certificate obtained" in log.read_text())
+        trust = ssl.create_default_context(cafile=next(tmp_path.rglob("root.crt")))
+        url = f"https://{site}/fhir/Flag?patient=MRN-7"
+        assert httpx.get(url, headers=headers, verify=trust, trust_env=False).status_code == 502
+        eventually(lambda: "/fhir/Flag" in log.read_text())
+    assert "hunter2" not in log.read_text() and "MRN-7" not in log.read_text()

@@ -12,7 +12,7 @@ from bad_day import bad_day, seconds_taken
 from programs import Relay, pgbouncer
 from receivers import Hl7, Webhooks
 from scripted import calm, grimace
-from support import Client, eventually, free_port, jpeg, run, served
+from support import Client, eventually, free_port, jpeg, run, served, streaming
 
 pytestmark = [pytest.mark.slow, pytest.mark.own_database]
 
@@ -52,6 +52,19 @@ def test_the_database_hangs(relay, tmp_path):
         figures = live_through_a_hang(day, "PostgreSQL hangs")
         relay.hangs = False
         day.close_books(**figures)
+
+
+def test_a_camera_that_changes_server_while_the_database_hangs(relay, tmp_path):
+    with served(tmp_path / "1") as (first, one):
+        one.put("/v1/beds/a", json={})
+        with streaming("a", calm, one.url) as answers:
+            eventually(lambda: answers)
+        with served(tmp_path / "2") as (_, two), bad_day(two, "a") as day:
+            relay.hangs = True
+            first.kill()
+            day.alarm("a")
+            relay.hangs = False
+            day.close_books("Hang and failover", camera=day.first_answer_seconds)
 
 
 def test_another_program_keeps_sqlite_locked(sqlite, tmp_path):

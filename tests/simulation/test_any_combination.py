@@ -53,6 +53,24 @@ def stop_or_return(world):
         world.rng.choice(world.servers).stopped = True
 
 
+def restart_in_outage(world):
+    for server in world.running:
+        if server.link.cut and server.health.down:
+            world.restart(server)
+            return
+
+
+def answer_in_outage(world):
+    for server in world.running:
+        for live in server.ward.beds.values() if server.health.down else ():
+            for alarm in live.bed.alarms:
+                if alarm.state == "raised" and live.owned:
+                    server.outage.answer(
+                        live, actions.Acknowledge(world.clock.time, "Eve", alarm.uid)
+                    )
+                    world.principles.nurse_answered(server, alarm.uid)
+
+
 def outage(world):
     world.database_down = not world.database_down and world.rng.random() < 0.6
 
@@ -96,7 +114,7 @@ def care_for_patient(world):
         (
             actions.Admit(time, world.rng.choice((None, "P-1", "P-2", "P-3"))),
             actions.Admit(time, f"P-{world.clock.seconds}"),
-            actions.Discharge(time),
+            actions.Discharge(time, leaves_unanswered=world.rng.random() < 0.5),
             actions.BeginPause(time, "Ana", "care", world.rng.choice((0.05, 0.5))),
             actions.Resume(time),
             actions.WithdrawRestingFace(time),
@@ -120,6 +138,7 @@ def move_patient(world):
 FAULTS_AND_CARE = (
     change_rate, move_camera, load_server, kill_or_start_server, stop_or_return, outage,
     partition, lose_an_answer, acknowledge, write_finding, silence, care_for_patient, move_patient,
+    restart_in_outage, answer_in_outage,
 )  # fmt: skip
 
 

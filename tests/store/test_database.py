@@ -153,3 +153,36 @@ def test_a_connection_that_is_given_back_after_closing_is_closed(database):
         database.close()
     with pytest.raises(Exception, match="closed"):
         driver.cursor()
+
+
+def contents(file):
+    with closing(sqlite3.connect(file)) as database:
+        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {
+            name: sorted(map(repr, database.execute(f"SELECT * FROM {name}")))
+            for (name,) in names
+            if name not in ("servers", "sqlite_sequence")
+        }
+
+
+@pytest.mark.parametrize("revision", ["0001", "0002"])
+def test_only_a_server_migrates_so_a_backup_is_one_to_go_back_to(any_database, tmp_path, revision):
+    with closing(sqlite3.connect(file := tmp_path / "painwatch.db")) as old:
+        old.executescript((RELEASED / f"{revision}.sql").read_text(encoding="utf-8"))
+    before = contents(file)
+    if any_database.database_url:
+        as_postgres(file, any_database.database_url.get_secret_value(), revision)
+
+    assert f"has schema {revision}" in run("doctor", data_dir=tmp_path).stdout
+    assert run("token", "list", data_dir=tmp_path).returncode == (revision == "0001")
+    backup = tmp_path / "backup.db"
+    assert run("database", "backup", backup, data_dir=tmp_path).returncode == 0
+    with closing(Database(Settings(data_dir=tmp_path), migrate=False)) as source:
+        assert source.schema() == revision
+
+    restored = {"database_url": f"sqlite:///{tmp_path}/restored.db"}
+    run("doctor", **restored)
+    assert run("database", "load", backup, **restored).returncode == 0
+    assert contents(backup) == before == contents(file)
+    with served(tmp_path, **restored) as (_, client):
+        assert len(client.alarms(kind="pain")) >= len(before["pictures"]) > 0

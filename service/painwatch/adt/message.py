@@ -115,7 +115,7 @@ def ack(message: Message | None, refusal: RefusedError | None) -> bytes | None:
         9: f"ACK^{header(9, 2)}^ACK",
         10: uuid.uuid4().hex[:20],
         11: header(11) or "P",
-        12: header(12) or "2.5",
+        12: header(12) if header(12).startswith("2.") else "2.5",
     }
     if header(18):
         fields[18] = header(18)

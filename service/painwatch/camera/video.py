@@ -19,9 +19,9 @@ from painwatch.camera.source import is_url, with_escaped_login
 _TIMEOUT_SECONDS = 5.0
 _ASSUMED_FPS = 25
 _TOLERATED_MISSING_SECONDS = 0.5
+# UDP loses parts of pictures on a busy network.
+_RTSP_OPTIONS = {"rtsp_transport": "tcp"}
 _STREAM_OPTIONS = {
-    # UDP loses parts of pictures on a busy network.
-    "rtsp_transport": "tcp",
     # In microseconds. By default FFmpeg holds the first seconds back, to estimate a frame rate.
     "analyzeduration": "1",
     "fpsprobesize": "0",
@@ -58,7 +58,7 @@ class Video:
         self._stream = stream
         self._declared_by_codec = stream.codec_context.sample_aspect_ratio
         if self._live:
-            stream.thread_count = 1  # Each further thread holds a frame back.
+            stream.codec_context.thread_count = 1  # Each further thread holds a frame back.
         self._reformatter = VideoReformatter()
         self._damaged_frames = 0
         self._ends_in_a_packet = False
@@ -191,10 +191,13 @@ def _open(source: str) -> InputContainer:
 
 
 def _open_stream(url: str) -> InputContainer:
+    options = _STREAM_OPTIONS
+    if url.lower().startswith("rtsp"):
+        options = options | _RTSP_OPTIONS
     try:
         return av.open(
             with_escaped_login(url),
-            container_options=_STREAM_OPTIONS,
+            container_options=options,
             timeout=_TIMEOUT_SECONDS,
         )
     except av.error.HTTPUnauthorizedError:

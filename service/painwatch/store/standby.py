@@ -8,7 +8,7 @@ import hashlib
 import logging
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Self, TypeVar
@@ -121,7 +121,7 @@ class Standby:
         keep("life", "", kept.life, Life.model_dump_json)
         keep("directory", "", kept.directory, Directory.model_dump_json)
         for pair in kept.beds:
-            keep("bed", pair[0].name, pair, _write_bed)
+            keep("bed", pair[0].name, pair, lambda pair: standby_json.write_bed(*pair))
         for entry in kept.entries:
             keep("entry", f"{entry.server}-{entry.number}", entry, standby_json.write_entry)
         with self._file:
@@ -165,10 +165,3 @@ def _is_same(saved: object, value: object) -> bool:
     if isinstance(saved, tuple) and isinstance(value, tuple):
         return all(old is new for old, new in zip(saved, value, strict=True))
     return saved is value or (isinstance(value, Directory) and saved == value)
-
-
-def _write_bed(pair: tuple[Bed, Checkpoint | None]) -> str:
-    bed, checkpoint = pair
-    if checkpoint and checkpoint.stay == bed.stay_id and checkpoint.claim == bed.claim:
-        bed = replace(bed, checkpoints=(checkpoint,))
-    return standby_json.write_bed(bed)

@@ -10,7 +10,7 @@ from typing import Any, get_args
 from pydantic import TypeAdapter
 
 from painwatch.core.actions import Answer, Claim
-from painwatch.core.bed import Bed
+from painwatch.core.bed import Bed, Checkpoint
 from painwatch.core.changes import AlarmEvent
 from painwatch.core.findings import Finding
 from painwatch.core.state import Decision
@@ -47,8 +47,10 @@ def _typed_bed(plain: dict[str, Any]) -> Bed:
     return Bed(**typed, checkpoints=tuple(map(checkpoints.from_row, rows)))
 
 
-def write_bed(bed: Bed) -> str:
-    """Returns a record as JSON."""
+def write_bed(bed: Bed, newer: Checkpoint | None) -> str:
+    """Returns a record as JSON, with its owner's newer checkpoint in the place of its own."""
+    if newer and newer.stay == bed.stay_id and newer.claim == bed.claim:
+        bed = replace(bed, checkpoints=(newer,))
     return json.dumps(_plain_bed(bed))
 
 
