@@ -60,6 +60,15 @@ def queries(seconds: float) -> Rows:
             "FHIR, by patient": [
                 f"/fhir/{kind}?patient=p{{bed}}" for kind in ("Observation", "Flag")
             ],
+            "FHIR, by the slowest other search": [
+                f"/fhir/{query}"
+                for query in (
+                    *("Flag", "Flag?status=active", "Flag?_sort=date", f"Flag?date=gt{hour}"),
+                    *("Flag?patient=p1,p{bed}&_sort=date", "Flag?category=safety", "Flag?_id=7,9"),
+                    *("Observation", "Observation?patient=p{bed}&_sort=-date&_count=1"),
+                    *("Observation?code=72514-3", f"Observation?date=gt{hour}"),
+                )
+            ],
         }
         with served(database_url=url) as server:
             rng = Random(0)

@@ -10,7 +10,7 @@ from fastapi.requests import HTTPConnection
 from painmodels import sessions
 from painwatch.api import keyring, watchdog
 from painwatch.delivery import courier, hub, listeners
-from painwatch.monitor import answers, coordinator, engine, health, snapshots, ward
+from painwatch.monitor import answers, coordinator, engine, health, intake, snapshots, ward
 from painwatch.store import store
 
 
@@ -30,6 +30,7 @@ Engine = Annotated[engine.Engine, _part("engine")]
 Health = Annotated[health.DatabaseHealth, _part("health")]
 History = Annotated[store.Store, _part("lanes.history")]
 Hub = Annotated[hub.Hub, _part("hub")]
+Intake = Annotated[intake.Intake, _part("intake")]
 KeepOnDisk = Annotated[Callable[[], Awaitable[None]], _part("keep_on_disk")]
 Keyring = Annotated[keyring.Keyring, _part("keyring")]
 Listeners = Annotated[listeners.Listeners, _part("listeners")]

@@ -27,6 +27,7 @@ from painwatch.monitor.clock import system_clock
 from painwatch.monitor.coordinator import Coordinator
 from painwatch.monitor.engine import Engine
 from painwatch.monitor.health import DatabaseHealth
+from painwatch.monitor.intake import Intake
 from painwatch.monitor.outage import Outage
 from painwatch.monitor.snapshots import Snapshots
 from painwatch.monitor.ward import Ward
@@ -135,6 +136,7 @@ class Service:
         self._backstop = Backstop(self.hub, self.courier)
 
         self.workers = Workers(sessions.run, self.settings.threads, sessions.most_a_batch)
+        self.intake = Intake()
         self.engine = Engine(self.workers.schedule, self._recorder, system_clock)
         self.ward = Ward(self._id, sessions.manifest, self._recorder, system_clock)
         self._outage = Outage(self.ward, self._recorder, system_clock)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -17,8 +18,10 @@ from painwatch import metrics
 from painwatch.api import parts
 from painwatch.api.access import RECHECK_SECONDS, authorise
 from painwatch.api.pages import LARGEST
+from painwatch.core.reading import Unwatched
 from painwatch.monitor.coordinator import Coordinator, NoStayError
 from painwatch.monitor.engine import Answer, Engine, Frame, error
+from painwatch.monitor.intake import LEAST_BYTES, Intake
 from painwatch.monitor.live import LiveBed
 from painwatch.monitor.sending import Sending
 from painwatch.store.credentials import Credential, Role
@@ -33,6 +36,7 @@ MOST_UNREAD_ANSWERS = 1000
 _LONGEST_HEADER = 1024
 _POLICY_VIOLATION = 1008
 _BROWSER_PROTOCOL = "painwatch"
+_NOT_WATCHED = (Unwatched.PAUSED, Unwatched.DISCHARGED)
 _Pixels = Annotated[int, Field(gt=0, le=100_000, strict=True)]
 
 
@@ -55,6 +59,7 @@ async def stream(
     keyring: parts.Keyring,
     coordinator: parts.Coordinator,
     engine: parts.Engine,
+    intake: parts.Intake,
 ) -> None:
     """Checks a camera's token, takes its bed, and serves it until either side ends."""
     from_browser = _BROWSER_PROTOCOL in socket.scope.get("subprotocols", ())
@@ -75,7 +80,7 @@ async def stream(
         return keyring.recall(key) != camera
 
     protocol = _BROWSER_PROTOCOL if from_browser else None
-    await _Stream(socket, live, engine, is_revoked).run(protocol)
+    await _Stream(socket, live, engine, intake, is_revoked).run(protocol)
 
 
 def _token(socket: WebSocket) -> str:
@@ -119,11 +124,14 @@ class _Stream:
         socket: WebSocket,
         live: LiveBed,
         engine: Engine,
+        intake: Intake,
         is_revoked: Callable[[], bool],
     ) -> None:
         self._socket = socket
         self._live = live
         self._engine = engine
+        self._intake = intake
+        self._wasted_bytes = 0
         self._is_revoked = is_revoked
         self._sending = Sending()
         self._answers: asyncio.Queue[Answer] = asyncio.Queue(MOST_UNREAD_ANSWERS)
@@ -167,10 +175,15 @@ class _Stream:
                     number = header.frame
                 if header.size:
                     self._sending.arrive(number, header.size, time.monotonic())
-                self._submit(Frame(message["bytes"], number, header.time, self._answer))
+                answer = partial(self._answer_frame, len(message["bytes"]))
+                self._submit(Frame(message.pop("bytes"), number, header.time, answer))
                 number += 1
                 header = _NO_HEADER
-            if not self._answers.empty():
+            if self._wasted_bytes >= LEAST_BYTES:
+                wasted_bytes = self._wasted_bytes
+                self._wasted_bytes = 0
+                await self._intake.rest(wasted_bytes)
+            elif not self._answers.empty():
                 await asyncio.sleep(0)  # A flood would otherwise never let the loop turn.
 
     def _submit(self, frame: Frame) -> None:
@@ -178,7 +191,7 @@ class _Stream:
         try:
             check_bytes(len(frame.data))
         except BadImageError as bad:
-            self._answer(error(frame.number, bad.code, str(bad)))
+            frame.answer(error(frame.number, bad.code, str(bad)))
             return
         if frame.taken:
             wall.witness(frame.taken)
@@ -195,6 +208,11 @@ class _Stream:
         message = f'a text message must be like {{"frame": 41, "time": "..."}}: {why}'
         self._answer(error(None, "bad_header", message))
         return _NO_HEADER
+
+    def _answer_frame(self, size: int, answer: Answer) -> None:
+        if answer["type"] != "reading" or answer["status"] in _NOT_WATCHED:
+            self._wasted_bytes += size
+        self._answer(answer)
 
     def _answer(self, answer: Answer) -> None:
         metrics.ANSWERS[str(answer["type"])].inc()

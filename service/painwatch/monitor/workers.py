@@ -70,7 +70,9 @@ class Workers:
 
     def __init__(self, run: Run, threads: int, largest_batch: int = 8) -> None:
         self._run = run
-        self._threads = threads
+        self._most_of_a_kind = threads
+        # Even with a budget of one, a light frame does not wait for a heavy one.
+        self._threads = max(threads, 2)
         self._largest_batch = largest_batch
         self._loop = asyncio.get_running_loop()
         self._queue: SimpleQueue[_Batch | None] = SimpleQueue()
@@ -82,7 +84,7 @@ class Workers:
         self._hung_threads = 0
         self._failures: dict[AnyNetwork, _Failures] = {}
         self._dispatch_is_scheduled = False
-        for _ in range(threads):
+        for _ in range(self._threads):
             self._add_thread()
 
     @property
@@ -159,14 +161,17 @@ class Workers:
         ready = shares.in_order([bed for bed in self._waiting if bed not in self._busy])
         if ready and shares.is_heavy(ready[0]) and self._has_thread_for_heavy():
             return ready[:1]
+        if sum(not batch.is_heavy for batch in self._running) >= self._most_of_a_kind:
+            return []
         light = [bed for bed in ready if not shares.is_heavy(bed)]
-        idle_threads = self._threads - len(self._running)
+        idle_threads = min(self._threads - len(self._running), self._most_of_a_kind)
         return light[: min(math.ceil(len(light) / idle_threads), self._largest_batch)]
 
     def _has_thread_for_heavy(self) -> bool:
         heavy = sum(batch.is_heavy for batch in self._running)
-        leaves_one = heavy + 1 < self._threads
-        return heavy == 0 or leaves_one or not self._shares.has_light_beds(time.monotonic())
+        if self._shares.has_light_beds(time.monotonic()):
+            return heavy < self._threads - 1
+        return heavy < self._most_of_a_kind
 
     def _add_thread(self) -> None:
         threading.Thread(target=self._work, name="score", daemon=True).start()
