@@ -1,6 +1,6 @@
 import os
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -100,6 +100,22 @@ def service(request, monkeypatch):
     for choice in {"any_database", "shared_database", "sqlite"} & set(request.fixturenames):
         request.getfixturevalue(choice)
     return Service(Settings(admin_token=ADMIN))
+
+
+@pytest.fixture
+def outage(service):
+    """Within it, `service` does not reach its database."""
+
+    @contextmanager
+    def without_database():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Database, "migrate", lambda _: None)
+            service.database.is_unchecked = True
+            eventually(lambda: service.health.down)
+            yield
+        eventually(lambda: not service.health.down)
+
+    return without_database
 
 
 @pytest.fixture

@@ -244,10 +244,8 @@ def test_a_merged_identifier_renames_the_stay(his):
     assert his.census() == {"a": "P9"}
 
 
-def test_without_the_database_a_message_is_rejected_and_can_be_sent_again(his, service):
-    service.database.is_unchecked = True
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(type(service.database), "migrate", lambda _: None)
+def test_without_the_database_a_message_is_rejected_and_can_be_sent_again(his, outage):
+    with outage():
         assert his.send("A01", id="again") == "AR"
     eventually(lambda: his.send("A01", id="again") == "AA")
     assert his.census() == {"a": "P1"}

@@ -9,7 +9,7 @@ from prometheus_client import REGISTRY
 
 from link import Link
 from painwatch.demo import CLIPS
-from scripted import calm, frown, stranger
+from scripted import calm, frown, grimace, stranger
 from support import ADMIN, eventually, ffmpeg, served, streaming, tool
 
 _QUIET = [
@@ -79,6 +79,16 @@ def test_a_nurse_logs_in_and_what_she_answers_changes_in_another_tab(client, pag
     page.get_by_role("link", name="validated").click()
     expect(page.locator("main")).to_contain_text("not patients")
     assert all(client.url in url for url in requested)
+
+
+def test_a_nurse_answers_an_alarm_while_the_database_is_down(client, page, outage):
+    client.put("/v1/beds/a", json={})
+    client.make("/v1/beds/a/admit")
+    page.goto(f"{client.url}/#token={client.token('nurse', 'Ana')}")
+    with outage(), streaming("a", grimace, client.url):
+        page.get_by_role("button", name="Acknowledge").click()
+        expect(page.locator("#alarms li")).to_contain_text("acknowledged by Ana · not yet stored")
+    eventually(lambda: client.alarms(state="acknowledged"))
 
 
 def test_a_nurse_names_adjusts_and_moves_a_stay_and_adds_to_a_colleagues_finding(client, page):

@@ -1,6 +1,7 @@
 """No alarm is lost on the way."""
 
 import gc
+import time
 
 import pytest
 
@@ -157,3 +158,18 @@ def test_an_alarm_that_is_stored_just_before_the_database_hangs_is_still_told(
             lambda: (None, "alarm.raised", alarm["id"]) in [(*e[:2], e[2]["id"]) for e in heard]
         )
         eventually(lambda: alarm["uid"] in [each["id"] for each in hook.got])
+
+
+def test_a_phone_that_rang_during_an_outage_does_not_ring_again_afterwards(client, outage):
+    with Mail() as mail:
+        mail.subscribe(client)
+        client.raise_alarm("before")
+        client.put("/v1/beds/a", json={})
+        client.make("/v1/beds/a/admit")
+        eventually(lambda: mail.got and client.items("/v1/alarms/1/deliveries")[0]["delivered_at"])
+        with outage(), client.socket("a") as socket:
+            play(socket, grimace, 1)
+            eventually(lambda: len(mail.got) == 2)
+            time.sleep(0.5)
+        eventually(lambda: client.items("/v1/alarms/2/deliveries")[0]["delivered_at"])
+    assert len(mail.got) == 2

@@ -40,8 +40,14 @@ def test_it_serves_only_its_own_database_and_only_while_it_is_recent(tmp_path):
 
 def test_running_servers_never_share_one(tmp_path):
     leave(tmp_path, kept("one"))
-    with closing(Standby.first_free(tmp_path, "db")) as first:
+    with closing(Standby.take(tmp_path, "db")) as first:
         assert (first.kept.life.server, found(tmp_path)) == ("one", None)
+
+
+def test_a_server_finds_its_file_whichever_number_that_has(tmp_path):
+    with closing(Standby.take(tmp_path, "db")):
+        leave(tmp_path, kept("second"))
+    assert found(tmp_path) == "second"
 
 
 def test_a_damaged_file_or_a_folder_that_cannot_be_written_stops_no_server(tmp_path, caplog):

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_STOP = timedelta(hours=12)
 """After a longer one, patients and credentials may have changed too much to go on with them."""
+_ABANDONED_AFTER = timedelta(minutes=10)
 
 
 class Restarts:
@@ -31,7 +33,7 @@ class Restarts:
         self._unsaved: Kept | None = None
         self._file: Standby | None = None
         try:
-            self._file = Standby.first_free(folder, database)
+            self._file = Standby.take(folder, database)
         except standby.ERRORS as error:
             self._note_failure(error)
 
@@ -52,15 +54,18 @@ class Restarts:
         await asyncio.wait([saving], timeout=wait_seconds)
 
     def store_abandoned(self, database: Database, on_commit: Callable[[], object]) -> None:
-        """Stores what waits in the files of servers that have not come back, and empties those."""
+        """Stores what waits in the files of servers that have stopped, and empties the old ones."""
         if self._file is None:
             return
         for file in Standby.abandoned(self._folder, self._database):
             with closing(file):
-                if file.kept:
-                    recorder = Recorder(file.kept.life.server)
-                    recorder.resume(file.kept.entries)
+                kept = file.kept
+                if kept and kept.entries:
+                    recorder = Recorder(kept.life.server)
+                    recorder.resume(kept.entries)
                     recorder.flush(database, on_commit)
+                    file.save(replace(kept, entries=[]))
+                if kept and now() - kept.life.saved_at > _ABANDONED_AFTER:
                     file.clear()
 
     def close(self, kept: Kept | None) -> None:

@@ -187,6 +187,9 @@ class Service:
                 raise OverdueError("the changes that waited are not stored")
             await asyncio.sleep(0.01)
         await self._store_abandoned()
+        if self._restarts.left:
+            # Its file was free, so nobody need wait for its heartbeat to be missed.
+            await self.store.write_unlocked(servers.leave, self._restarts.left.life.server)
         await self.keyring.refresh()
         await self.store.call(self.courier.read_destinations)
         await self._follow_database()

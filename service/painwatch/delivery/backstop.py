@@ -16,7 +16,7 @@ class Backstop:
     def __init__(self, hub: Hub, courier: Courier) -> None:
         self._hub = hub
         self._courier = courier
-        self._sender = UnstoredSender(lambda: courier.destinations)
+        self._sender = UnstoredSender(lambda: courier.destinations, courier.sent_directly.append)
         self._calls: deque[StoredCall] = deque()
         self._newest_sent = 0
 

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _ROUND_SECONDS = 0.2
 # One in this many of a destination's places is kept for alarms that still need a nurse.
 _KEPT_FOR_LIVE = 4
+_MOST_REMEMBERED = 10_000
 
 
 class Courier:
@@ -31,6 +32,8 @@ class Courier:
         self._bundle = bundle
         self.destinations: list[Destination] = []
         """As of the last round that reached the database."""
+        self.sent_directly: deque[tuple[int, str]] = deque(maxlen=_MOST_REMEMBERED)
+        """Each destination and message that was delivered without the outbox."""
         self.last_event = 0
         """The newest event when that round began."""
         self._under_way: Counter[int] = Counter()
@@ -140,7 +143,11 @@ class Courier:
         message = Message.of(
             str(parcel.event), parcel.type, parcel.time, parcel.alarm, parcel.before
         )
-        error = channels.attempt(destination, message)
+        error = None
+        # Other receivers drop a repeat by its id, but a phone would ring again.
+        was_sent = (destination.id, message.id) in self.sent_directly.copy()
+        if not (was_sent and destination.channel == "apprise"):
+            error = channels.attempt(destination, message)
         if error is None:
             metrics.DELIVERY_DELAY.observe((now() - parcel.time).total_seconds())
         self._finished.append((parcel, error))

@@ -19,8 +19,13 @@ _RETRY_SECONDS = 0.5
 class UnstoredSender:
     """Has a queue and a thread for each destination, while there is something to send to it."""
 
-    def __init__(self, destinations: Callable[[], Sequence[Destination]]) -> None:
+    def __init__(
+        self,
+        destinations: Callable[[], Sequence[Destination]],
+        on_delivery: Callable[[tuple[int, str]], None],
+    ) -> None:
         self._destinations = destinations
+        self._on_delivery = on_delivery
         self._lock = threading.Lock()
         self._queues: dict[int, _Queue] = {}
 
@@ -66,6 +71,8 @@ class UnstoredSender:
                 queue.settle(message, error)
             if error:
                 time.sleep(_RETRY_SECONDS)
+            elif message.type in CALLS:
+                self._on_delivery((id, message.id))
 
 
 class _Queue:

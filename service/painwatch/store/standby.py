@@ -6,6 +6,7 @@ lock and makes each save all or nothing.
 
 import hashlib
 import logging
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -85,16 +86,21 @@ class Standby:
         )
 
     @classmethod
-    def first_free(cls, folder: Path, database: str) -> Self:
-        """Takes the first of a database's files that no running server has."""
+    def take(cls, folder: Path, database: str) -> Self:
+        """Takes a free file of this database: the last one that was written, or else a new one."""
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for free in cls.abandoned(folder, database):
+            if free.kept:
+                return free
+            free.close()
         files = (folder / f"{_stem(database)}-{number}.db" for number in count())
         return next(filter(None, map(cls._if_free, files)))
 
     @classmethod
     def abandoned(cls, folder: Path, database: str) -> Iterator[Self]:
-        """Takes, one at a time, each of a database's files that no running server has."""
-        return filter(None, map(cls._if_free, sorted(folder.glob(f"{_stem(database)}-*.db"))))
+        """Takes, newest first, each of a database's files that no running server has."""
+        files = folder.glob(f"{_stem(database)}-*.db")
+        return filter(None, map(cls._if_free, sorted(files, key=os.path.getmtime, reverse=True)))
 
     @classmethod
     def _if_free(cls, file: Path) -> Self | None:
