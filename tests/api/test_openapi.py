@@ -28,7 +28,7 @@ include-name = "POST /v1/beds/{bed}/assessments"
 checks.positive_data_acceptance.expected-statuses = ["2xx", 404, 409, 422]
 
 [[operations]]
-include-path-regex = "^/fhir/(Observation|Flag)$"
+include-path-regex = "^/fhir/(Observation|Flag)(/_search)?$"
 checks.positive_data_acceptance.expected-statuses = ["2xx", 400]
 """
 

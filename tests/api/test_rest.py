@@ -119,7 +119,7 @@ def test_metrics_count_frames_stages_alarms_and_the_outbox(client):
     client.make("/v1/webhooks", url=f"http://127.0.0.1:{free_port()}")
     before = samples()
     client.raise_alarm("a")
-    eventually(lambda: (samples() - before)["outbox_waiting"])
+    eventually(lambda: {"outbox_waiting", "alarm_delay_seconds_count"} <= set(samples() - before))
     grown = samples() - before
     assert grown["frames_received_total"] == grown["frames_scored_total"] == 10
     assert grown["alarm_delay_seconds_count"] == 1

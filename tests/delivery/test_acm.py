@@ -88,7 +88,9 @@ def test_device_segments_come_first_and_technical_alarms_are_coded():
 
 def test_each_receiver_gets_one_start_and_one_ending(client):
     def phases(receiver):
-        return [standing(receiver.parsed(n)).split()[0] for n in range(len(receiver.got))]
+        """Drops repeats by MSH-10, as a receiver is told to."""
+        messages = (receiver.parsed(n) for n in range(len(receiver.got)))
+        return {each.msh.msh_10.value: standing(each).split()[0] for each in messages}.values()
 
     with Hl7() as nurse, Hl7() as charge_nurse, Hl7() as latecomer:
         nurse.subscribe(client, kinds=["pain"])

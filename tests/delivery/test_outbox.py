@@ -49,12 +49,15 @@ def test_1000_alarms_arrive_though_receivers_fail_and_the_server_is_killed(tmp_p
     assert len(uids) == 1000 <= len(mail.got)
     assert {alarm["uid"] for alarm in hook.raised()} == uids
     assert uids <= {text.split("|")[9] for text in hl7.got}
-    # On a slow machine the database falls behind, and some events are sent unstored as well.
-    without_repeats = {each["id"]: each for each in hook.got if each["data"]["stored"]}
+    # On a slow machine the database falls behind. Some events are then sent unstored as well,
+    # and their alarms are told again once they are stored.
+    without_repeats = {each["id"]: each for each in hook.got}
     by_alarm = {}
     for each in without_repeats.values():
         by_alarm.setdefault(each["data"]["uid"], []).append(each["type"])
-    assert by_alarm == {uid: ["alarm.raised", "alarm.updated"] for uid in uids}
+    assert by_alarm.keys() == uids
+    orders = {(first, *set(later)) for first, *later in by_alarm.values()}
+    assert orders == {("alarm.raised", "alarm.updated")}
 
 
 def test_a_hanging_destination_holds_up_no_other(client):

@@ -30,7 +30,9 @@ def with_clock(picture, at):
 def statuses(sessions, path, picture_at, options):
     pictures = (with_clock(picture_at(n / RATE), n / RATE) for n in range(SECONDS * RATE))
     raw = ("-f", "rawvideo", "-pix_fmt", "bgr24", "-s", "480x288", "-r", RATE, "-i", "-")
-    ffmpeg(*raw, *options.split(), path, frames=b"".join(each.tobytes() for each in pictures))
+    frames = b"".join(each.tobytes() for each in pictures)
+    # With several threads, x264 at a constant rate gives another stream each time.
+    ffmpeg(*raw, *options.split(), "-threads", 1, path, frames=frames)
     return [reading.status for reading in Analysis(sessions, str(path))]
 
 

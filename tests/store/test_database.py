@@ -97,6 +97,8 @@ def test_what_the_second_release_stored_opens_whole(any_database, tmp_path):
         with old:
             old.execute("UPDATE destinations SET url = ?", [f"http://127.0.0.1:{hook.port}"])
             old.execute("UPDATE beds SET pause = replace(pause, '2027', '2127')")
+            # Otherwise the first refusal would raise new alarms, ahead of the stored ones.
+            old.execute("UPDATE destinations SET failing_since = failing_since + 3e9")
         pictures = dict(old.execute("SELECT * FROM pictures"))
         (hook.secret,) = old.execute("SELECT secret FROM destinations").fetchone()
         if any_database.database_url:
