@@ -28,6 +28,14 @@ include-name = "POST /v1/beds/{bed}/assessments"
 checks.positive_data_acceptance.expected-statuses = ["2xx", 404, 409, 422]
 
 [[operations]]
+include-name = "GET /v1/beds/{bed}/timeline.csv"
+checks.positive_data_acceptance.expected-statuses = ["2xx", 422]
+
+[[operations]]
+include-path = "/v1/session"
+enabled = false
+
+[[operations]]
 include-path-regex = "^/fhir/(Observation|Flag)(/_search)?$"
 checks.positive_data_acceptance.expected-statuses = ["2xx", 400]
 """

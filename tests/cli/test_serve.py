@@ -122,10 +122,14 @@ def test_the_demo_alarms_for_the_bed_in_pain_and_keeps_nothing(tmp_path):
     with process(
         command("demo", "--port", 0), log, env=env, cwd=scratch, stdin=subprocess.DEVNULL
     ) as demo:
-        eventually(lambda: "pain alarm in bed in-pain" in log.read_text(), 60)
+        eventually(lambda: "pain alarm in bed 2" in log.read_text(), 60)
         with Client(re.findall(r"(http://\S+)/#token=", log.read_text())[0]) as client:
-            assert [alarm["bed"] for alarm in client.alarms()] == ["in-pain"]
-            assert [bed["status"] for bed in client.get("/v1/beds").json()["items"]] == ["ok"] * 4
+            assert [alarm["bed"] for alarm in client.alarms(state="raised")] == ["2"]
+            statuses = [bed["status"] for bed in client.items("/v1/beds")]
+            assert statuses == ["ok"] * 4 + ["paused", "ok", "ok", "no_camera"]
+            assert client.get("/v1/station").json()["made_up"]
+            assert {alarm["bundle"] for alarm in client.alarms(state="resolved")} == {"made-up"}
+            assert len(client.items("/v1/beds/7/readings", step=3600)) >= 8
         demo.terminate()
         assert demo.wait(30) == 0
     assert not list(scratch.glob("painwatch*")) and not (tmp_path / "data").exists()

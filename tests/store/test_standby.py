@@ -17,7 +17,9 @@ from support import eventually
 
 def kept(server, age=timedelta()):
     life = Life(server=server, saved_at=now() - age, last_event=0)
-    return Kept(life, Directory(credentials={}, destinations=[]), [], [])
+    return Kept(
+        life, Directory(credentials={}, destinations=[], session_key="", ended_sessions=[]), [], []
+    )
 
 
 def leave(folder, what, database="db"):

@@ -2,9 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated
+from urllib.parse import unquote
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, WebSocket
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 
 from painwatch.api import parts
 from painwatch.api.keyring import Key, Keyring
@@ -30,21 +33,43 @@ async def authorise(keyring: Keyring, key: Key, *roles: Role) -> Credential:
 async def _key(request: Request, bearer: _Bearer, keyring: parts.Keyring) -> Key:
     if bearer:
         return keyring.key_of_token(bearer.credentials)
-    return _signed_on(request, keyring)
+    return _key_of_browser(request, keyring)
 
 
-def _signed_on(request: Request, keyring: Keyring) -> Key:
-    """Identifies the user whom the sign-on proxy names."""
+def key_of_socket(socket: WebSocket, keyring: Keyring) -> Key:
+    """Returns a WebSocket's key. Another site's page can set no header but the protocols."""
+    for protocol in socket.scope.get("subprotocols", ()):
+        if protocol.startswith("bearer."):
+            return keyring.key_of_token(unquote(protocol.removeprefix("bearer.")))
+    scheme, token = get_authorization_scheme_param(socket.headers.get("authorization"))
+    if scheme.lower() == "bearer":
+        return keyring.key_of_token(token)
+    return _key_of_browser(socket, keyring)
+
+
+async def refuse_socket(
+    socket: WebSocket, refusal: HTTPException, protocol: str | None = None
+) -> None:
+    """Accepts and closes, since a page is told why a socket closed, but not why it was refused."""
+    await socket.accept(protocol)
+    reason = refusal.detail.encode()[:120].decode(errors="ignore")
+    await socket.close(4000 + refusal.status_code, reason)
+
+
+def _key_of_browser(request: HTTPConnection, keyring: Keyring) -> Key:
+    """Returns the key of a session, or else of the user whom the sign-on proxy names."""
+    if not _is_from_our_page(request):
+        return Key()
+    of_session = keyring.key_of_session(request.cookies)
     users = request.headers.getlist(keyring.proxy_header)
-    secret = ""
-    if len(users) == 1 and _is_from_our_page(request):
-        secret = request.headers.get("x-painwatch-proxy", "")
-    user = "".join(users).encode("latin-1").decode(errors="replace")
-    return keyring.key_of_user(secret.encode("latin-1"), user)
+    if of_session or len(users) != 1:
+        return of_session or Key()
+    secret = request.headers.get("x-painwatch-proxy", "").encode("latin-1")
+    return keyring.key_of_user(secret, users[0].encode("latin-1").decode(errors="replace"))
 
 
-def _is_from_our_page(request: Request) -> bool:
-    """A proxy vouches for whatever the browser sends, so another site's page must not count."""
+def _is_from_our_page(request: HTTPConnection) -> bool:
+    """A browser adds its cookie, and a proxy its word, also to what another page sends."""
     site = request.headers.get("sec-fetch-site")
     if site is not None:
         return site in ("same-origin", "none")

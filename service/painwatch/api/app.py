@@ -1,4 +1,4 @@
-"""The FastAPI application: its routes, its middleware and the ward page."""
+"""The FastAPI application: its routes, its middleware and the station's files."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -23,8 +23,10 @@ from painwatch.api import (
     history,
     probes,
     refusals,
+    sessions,
     snapshot,
     staff,
+    station,
     stays,
     stream,
 )
@@ -52,13 +54,15 @@ _ROUTES = (
     stays,
     alarms,
     events,
+    station,
     destinations,
     staff,
+    sessions,
 )
 
 
 class _PageFiles(StaticFiles):
-    """Serves the ward page's files with its headers."""
+    """Serves the station's files with its headers."""
 
     def file_response(self, *arguments: Any, **options: Any) -> Any:
         response = super().file_response(*arguments, **options)

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Header
 from pydantic import BaseModel, ConfigDict, Field
 
-from painwatch.api import parts
+from painwatch.api import parts, refusals
 from painwatch.api.access import Admin, Reader
 from painwatch.api.pages import Page
 from painwatch.core.bed import Bed, Pause, Stay
@@ -127,7 +127,7 @@ async def get_bed(
     return states.of(await coordinator.bed(caller, bed))
 
 
-@router.put("/{bed}")
+@router.put("/{bed}", responses=refusals.described(412))
 async def put_bed(
     bed: Name,
     settings: BedSettings,
@@ -135,10 +135,14 @@ async def put_bed(
     store: parts.Store,
     known: parts.Ward,
     states: BedStates,
+    if_none_match: Annotated[str | None, Header(description="`*` only creates")] = None,
 ) -> BedState:
     """Creates a bed, or changes the fields given. Giving `region` picks the patient anew."""
     given = {name: getattr(settings, name) for name in settings.model_fields_set}
-    state = states.after_change(await store.write(care.configure, caller, bed, now(), given))
+    only_new = if_none_match == "*"
+    state = states.after_change(
+        await store.write(care.configure, caller, bed, now(), given, only_new)
+    )
     if "region" in given:
         known.beds[bed].aim()
     return state

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.concurrency import run_in_threadpool
@@ -81,6 +82,7 @@ async def export_timeline(
     since: OptionalTime = None,
     until: OptionalTime = None,
     step: Step = 60,
+    zone: Annotated[ZoneInfo | None, Query(description="Of `local_time`")] = None,
 ) -> StreamingResponse:
     """Readings, gaps, alarms, their repeats and assessments in one table, in order of time."""
     if stay:
@@ -93,7 +95,7 @@ async def export_timeline(
         start: float | None = span.since
         while stay and start is not None:
             entries, start = await store.read(timeline.page, stay, span, start, now())
-            yield await run_in_threadpool(spreadsheet.lines, stay.bed, entries)
+            yield await run_in_threadpool(spreadsheet.lines, stay, entries, zone)
 
     headers = {"Content-Disposition": 'attachment; filename="timeline.csv"'}
     headers["Cache-Control"] = "no-store"

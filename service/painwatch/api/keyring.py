@@ -1,15 +1,18 @@
 """Says whose a token is, at once, whatever the database does."""
 
 import hmac
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from painwatch.api.cookies import Cookies, Session
 from painwatch.monitor.health import DatabaseHealth
 from painwatch.settings import Settings
-from painwatch.store import credentials
+from painwatch.store import credentials, sessions
 from painwatch.store.credentials import ADMIN, Credential
 from painwatch.store.database import UNAVAILABLE, Connection
 from painwatch.store.store import Store
+from painwatch.times import now
 
 _CONFIRM_SECONDS = 0.15
 # A token that the copy lacks may have been made a moment ago.
@@ -24,6 +27,8 @@ class Key:
     digest: str | None = None
     user: str | None = None
     """A name that the sign-on proxy vouches for."""
+    token: str | None = field(default=None, repr=False)
+    session: Session | None = None
 
 
 class Keyring:
@@ -37,13 +42,44 @@ class Keyring:
         self._health = health
         self.known: dict[str, Credential] = {}
         """By their tokens' digests. The store's one thread replaces it, and never edits it."""
+        self.cookies: Cookies
+        """Set by the start."""
+        self._ended_here: set[str] = set()
+        self._ended_anywhere: frozenset[str] = frozenset()
+
+    @property
+    def ended_sessions(self) -> frozenset[str]:
+        """The ids of the sessions that were logged out."""
+        return self._ended_anywhere | self._ended_here
+
+    async def start(self) -> None:
+        """Reads all that it needs from the database."""
+        self.cookies = Cookies(await self._store.write(sessions.key))
+        await self.refresh()
+
+    def start_from(self, known: dict[str, Credential], key: str, ended: frozenset[str]) -> None:
+        """Starts with what an earlier server knew."""
+        self.known = known
+        self.cookies = Cookies(key)
+        self._ended_here = set(ended)
+
+    def end(self, session: Session) -> None:
+        """Stops taking a session on this server, whether or not the database hears of it."""
+        self._ended_here.add(session.id)
 
     def key_of_token(self, token: str) -> Key:
         """Returns the key of a bearer token."""
         admin = self._admin_token
         if admin and hmac.compare_digest(token.encode(), admin.get_secret_value().encode()):
-            return Key(is_admin_token=True)
-        return Key(digest=credentials.digest(token))
+            return Key(is_admin_token=True, token=token)
+        return Key(digest=credentials.digest(token), token=token)
+
+    def key_of_session(self, cookies: Mapping[str, str]) -> Key | None:
+        """Returns the key of a browser's session, if it has one that still holds."""
+        session = self.cookies.open(cookies)
+        if session is None or not self._holds(session):
+            return None
+        return replace(self.key_of_token(session.token), session=session)
 
     def key_of_user(self, secret: bytes, user: str) -> Key:
         """Returns the key of a user whom the sign-on proxy names, if `secret` is the proxy's."""
@@ -54,6 +90,8 @@ class Keyring:
 
     def recall(self, key: Key) -> Credential | None:
         """Returns a key's credential as the copy has it."""
+        if key.session and not self._holds(key.session):
+            return None
         if key.is_admin_token:
             return ADMIN
         if key.digest:
@@ -72,6 +110,10 @@ class Keyring:
         """Renews the copy."""
         await self._store.read(self._renew)
 
+    def _holds(self, session: Session) -> bool:
+        is_ended = session.id in self._ended_here or session.id in self._ended_anywhere
+        return not is_ended and now() < session.expires_at
+
     def _confirm(self, connection: Connection, key: Key) -> None:
         if key.digest:
             stored = credentials.with_digest(connection, key.digest)
@@ -82,3 +124,4 @@ class Keyring:
 
     def _renew(self, connection: Connection) -> None:
         self.known = credentials.all_by_digest(connection)
+        self._ended_anywhere = sessions.ended(connection)

@@ -10,7 +10,7 @@ from fastapi.requests import HTTPConnection
 from painmodels import sessions
 from painwatch.api import keyring, watchdog
 from painwatch.delivery import courier, hub, listeners
-from painwatch.monitor import answers, coordinator, engine, health, intake, snapshots, ward
+from painwatch.monitor import answers, coordinator, engine, health, intake, snapshots, ward, workers
 from painwatch.store import store
 
 
@@ -34,9 +34,11 @@ Intake = Annotated[intake.Intake, _part("intake")]
 KeepOnDisk = Annotated[Callable[[], Awaitable[None]], _part("keep_on_disk")]
 Keyring = Annotated[keyring.Keyring, _part("keyring")]
 Listeners = Annotated[listeners.Listeners, _part("listeners")]
+MadeUp = Annotated[bool, _part("made_up")]
 Sessions = Annotated[sessions.Sessions, _part("sessions")]
 Snapshots = Annotated[snapshots.Snapshots, _part("snapshots")]
 Store = Annotated[store.Store, _part("store")]
 Upkeep = Annotated[store.Store, _part("lanes.upkeep")]
 Ward = Annotated[ward.Ward, _part("ward")]
 Watchdog = Annotated[watchdog.Watchdog, _part("watchdog")]
+Workers = Annotated[workers.Workers, _part("workers")]

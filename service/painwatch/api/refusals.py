@@ -14,7 +14,7 @@ from painwatch.api.fhir.routes import FhirResponse
 from painwatch.core.actions import ConflictError
 from painwatch.delivery.listeners import TooManyError
 from painwatch.store.database import OUT_OF_REACH
-from painwatch.store.errors import ForbiddenError, NotFoundError
+from painwatch.store.errors import ExistsError, ForbiddenError, NotFoundError
 
 Responses = dict[int | str, dict[str, Any]]
 
@@ -24,10 +24,17 @@ _MEANINGS = {
     403: "Not for this role or ward",
     404: "Not there, or in another ward",
     409: "Not possible as things stand",
+    412: "It exists already",
     429: "Too many event streams",
     503: "The database is not available",
 }
-_STATUSES = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, TooManyError: 429}
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    ExistsError: 412,
+    TooManyError: 429,
+}
 
 
 class Refusal(BaseModel):

@@ -70,6 +70,8 @@ class Service:
 
     def __init__(self, settings: Settings, shares_ports: bool = False) -> None:
         self.settings = settings
+        self.made_up = False
+        """Set by the demo, so that the station says so."""
         self.sessions = Sessions(Bundle.open(settings.bundle), settings.device)
         self._adt_listener = None
         if settings.adt_file:
@@ -190,22 +192,28 @@ class Service:
         if self._restarts.left:
             # Its file was free, so nobody need wait for its heartbeat to be missed.
             await self.store.write_unlocked(servers.leave, self._restarts.left.life.server)
-        await self.keyring.refresh()
+        await self.keyring.start()
         await self.store.call(self.courier.read_destinations)
         await self._follow_database()
 
     def _start_from_standby(self, left: Kept) -> None:
         log.error("Going on without the database, as things stood at %s", left.life.saved_at)
         self.health.heartbeat_failed()
-        self.keyring.known = left.directory.credentials
-        self.courier.destinations = left.directory.destinations
+        known = left.directory
+        self.keyring.start_from(known.credentials, known.session_key, known.ended_sessions)
+        self.courier.destinations = known.destinations
         self.hub.start_after(left.life.last_event)
         self._outage.resume([bed for bed, _ in left.beds], left.life.server, left.life.saved_at)
 
     def _kept(self) -> Kept:
         return Kept(
             Life(server=self._id, saved_at=now(), last_event=self.hub.last_id),
-            Directory(credentials=self.keyring.known, destinations=self.courier.destinations),
+            Directory(
+                credentials=self.keyring.known,
+                destinations=self.courier.destinations,
+                session_key=self.keyring.cookies.key,
+                ended_sessions=self.keyring.ended_sessions,
+            ),
             [(live.bed, live.checkpoint) for live in self.ward.beds.values()],
             self._recorder.entries(),
         )

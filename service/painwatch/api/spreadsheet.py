@@ -3,16 +3,17 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from datetime import datetime, tzinfo
 
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
-from painwatch.core.bed import Gap
+from painwatch.core.bed import Gap, Stay
 from painwatch.store.timeline import Entry
 
 _COLUMNS = (
     "time", "bed", "row", "status", "level", "score", "vas", "cause", "state", "acknowledged_at",
     "acknowledged_by", "verdict", "nurse_score", "note", "share_seen", "until", "end_reason",
-    "repeats", "scale", "by",
+    "repeats", "scale", "by", "patient", "local_time",
 )  # fmt: skip
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -22,9 +23,12 @@ def header() -> str:
     return "\ufeff" + _csv([_COLUMNS])
 
 
-def lines(bed: str, entries: Iterable[Entry]) -> str:
-    """Returns a line for each entry, in order of time."""
-    rows = [{"bed": bed} | _fields(entry) for entry in entries]
+def lines(stay: Stay, entries: Iterable[Entry], zone: tzinfo | None) -> str:
+    """Returns a line for each entry, in order of time. With no `zone`, local is the server's."""
+    rows = [{"bed": stay.bed, "patient": stay.patient} | _fields(entry) for entry in entries]
+    for row in rows:
+        local = datetime.fromisoformat(str(row["time"])).astimezone(zone)
+        row["local_time"] = local.isoformat(" ", "seconds")
     rows.sort(key=lambda row: str(row["time"]))
     return _csv([_as_text(row.get(column)) for column in _COLUMNS] for row in rows)
 

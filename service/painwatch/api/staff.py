@@ -1,8 +1,9 @@
 """Credentials, and the log of what was done with them."""
 
 from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from painwatch.api import parts
@@ -61,8 +62,10 @@ async def list_audit(
     store: parts.History,
     bed: Name | None = None,
     who: Name | None = None,
+    action: Annotated[list[Name] | None, Query(description="May be repeated")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[audit.Entry]:
     """Newest first."""
-    return page_of(await store.read(audit.search, caller.wards, bed, who, cursor, limit + 1), limit)
+    asked = (bed, who, action or ())
+    return page_of(await store.read(audit.search, caller.wards, *asked, cursor, limit + 1), limit)

@@ -6,17 +6,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
-from urllib.parse import unquote
 
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
-from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
 from painmodels.images import BadImageError, check_bytes
 from painwatch import metrics
 from painwatch.api import parts
-from painwatch.api.access import RECHECK_SECONDS, authorise
+from painwatch.api.access import RECHECK_SECONDS, authorise, key_of_socket, refuse_socket
 from painwatch.api.pages import LARGEST
 from painwatch.core.reading import Unwatched
 from painwatch.monitor.coordinator import Coordinator, NoStayError
@@ -24,6 +22,7 @@ from painwatch.monitor.engine import Answer, Engine, Frame, error
 from painwatch.monitor.intake import LEAST_BYTES, Intake
 from painwatch.monitor.live import LiveBed
 from painwatch.monitor.sending import Sending
+from painwatch.monitor.trial import trial_bed
 from painwatch.store.credentials import Credential, Role
 from painwatch.store.database import UNAVAILABLE
 from painwatch.store.errors import NoSuchBedError
@@ -62,34 +61,43 @@ async def stream(
     intake: parts.Intake,
 ) -> None:
     """Checks a camera's token, takes its bed, and serves it until either side ends."""
-    from_browser = _BROWSER_PROTOCOL in socket.scope.get("subprotocols", ())
-    key = keyring.key_of_token(_token(socket))
+    key = key_of_socket(socket, keyring)
     try:
         camera = await authorise(keyring, key, Role.CAMERA)
         live = await _take_bed(coordinator, camera, bed)
     except HTTPException as refusal:
-        if not from_browser:
-            raise
-        # A page is told nothing of a refused handshake, but it is told why a stream closed.
-        await socket.accept(_BROWSER_PROTOCOL)
-        reason = refusal.detail.encode()[:120].decode(errors="ignore")
-        await socket.close(4000 + refusal.status_code, reason)
-        return
-
-    def is_revoked() -> bool:
-        return keyring.recall(key) != camera
-
-    protocol = _BROWSER_PROTOCOL if from_browser else None
-    await _Stream(socket, live, engine, intake, is_revoked).run(protocol)
+        await _refuse(socket, refusal)
+    else:
+        await _Stream(socket, live, engine, intake, lambda: keyring.recall(key) != camera).run()
 
 
-def _token(socket: WebSocket) -> str:
-    """Returns the camera's token. A browser can set no header but the list of protocols."""
-    for protocol in socket.scope.get("subprotocols", ()):
-        if protocol.startswith("bearer."):
-            return unquote(protocol.removeprefix("bearer."))
-    scheme, token = get_authorization_scheme_param(socket.headers.get("authorization"))
-    return token if scheme.lower() == "bearer" else ""
+@router.websocket("/v1/trial")
+async def trial(
+    socket: WebSocket,
+    keyring: parts.Keyring,
+    sessions: parts.Sessions,
+    workers: parts.Workers,
+    intake: parts.Intake,
+) -> None:
+    """Answers an admin's frames like a bed's, but stores nothing and raises no alarm."""
+    key = key_of_socket(socket, keyring)
+    try:
+        admin = await authorise(keyring, key)
+    except HTTPException as refusal:
+        await _refuse(socket, refusal)
+    else:
+        live, engine = trial_bed(sessions.manifest, workers.schedule)
+        await _Stream(socket, live, engine, intake, lambda: keyring.recall(key) != admin).run()
+
+
+def _protocol(socket: WebSocket) -> str | None:
+    return _BROWSER_PROTOCOL if _BROWSER_PROTOCOL in socket.scope.get("subprotocols", ()) else None
+
+
+async def _refuse(socket: WebSocket, refusal: HTTPException) -> None:
+    if _protocol(socket) is None:
+        raise refusal
+    await refuse_socket(socket, refusal, _BROWSER_PROTOCOL)
 
 
 async def _take_bed(coordinator: Coordinator, camera: Credential, bed: str) -> LiveBed:
@@ -137,12 +145,12 @@ class _Stream:
         self._answers: asyncio.Queue[Answer] = asyncio.Queue(MOST_UNREAD_ANSWERS)
         self._ended: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
-    async def run(self, protocol: str | None) -> None:
+    async def run(self) -> None:
         """Serves the camera until it leaves or is hung up on."""
         self._live.hang_up = self._end
         tasks = []
         try:
-            await self._socket.accept(protocol)
+            await self._socket.accept(_protocol(self._socket))
             for work in (self._receive, self._send, self._recheck):
                 tasks.append(asyncio.create_task(work()))
                 tasks[-1].add_done_callback(lambda _: self._end(None))

@@ -17,7 +17,7 @@ def demo(
         int | None, typer.Option(min=0, max=65535, help="8000, or any free port if that is taken.")
     ] = None,
 ) -> None:
-    """Run the service with a ward of four rendered patients. Nothing is kept afterwards."""
+    """Run the service with a made-up ward of eight beds. Nothing is kept afterwards."""
     from pydantic import SecretStr
 
     from painwatch.api.server import Server, listen
@@ -34,6 +34,7 @@ def demo(
         scratch = {"data_dir": Path(folder), "database_url": None, "admin_token": admin}
         scratch |= {"heartbeat_url": None, "proxy_secret": None, "adt_file": None}
         service = Service(settings.model_copy(update=scratch))
+        service.made_up = True
         try:
             socket = listen(host, 8000 if port is None else port)
         except OSError:

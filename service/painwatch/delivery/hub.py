@@ -41,6 +41,11 @@ class Hub:
         # What a listener that connects during an outage must hear, by each alarm's uid.
         self._unstored: dict[str, Event] = {}
 
+    @property
+    def has_unstored(self) -> bool:
+        """Whether listeners have been told of something that has not come from the database."""
+        return bool(self._unstored)
+
     def start_after(self, id: int) -> None:
         """Begins after the events that are stored already."""
         self.last_id = id

@@ -43,35 +43,44 @@ class Listeners:
         self._destinations = destinations
         self._streams: Counter[tuple[str, ...] | None] = Counter()
         self._streams_by_name: Counter[str] = Counter()
-        self._polled_at: dict[tuple[str, ...] | None, float] = {}
+        self._polled_until: dict[tuple[str, ...] | None, float] = {}
         self._everywhere: list[Wards] = []
 
     @contextmanager
-    def streaming(self, caller: Credential) -> Iterator[None]:
-        """Counts an event stream while it is open. Raises TooManyError past the limits."""
+    def counted(self, caller: Credential) -> Iterator[None]:
+        """Counts a stream against the limits while it is open, or raises TooManyError."""
         most = _most_streams()
         most_of_one = min(MOST_STREAMS_A_CREDENTIAL, most // 2)
         if self._streams_by_name[caller.name] >= most_of_one:
             raise TooManyError(f"a credential may have {most_of_one} event streams on one server")
-        if self._streams.total() >= most:
+        if self._streams_by_name.total() >= most:
             raise TooManyError(f"a server takes {most} event streams")
-        self._streams[_key(caller.wards)] += 1
         self._streams_by_name[caller.name] += 1
         try:
             yield
         finally:
-            self._streams -= Counter([_key(caller.wards)])
             self._streams_by_name[caller.name] -= 1
 
-    def polled(self, wards: Wards) -> None:
+    @contextmanager
+    def streaming(self, caller: Credential) -> Iterator[None]:
+        """Like `counted`, for a stream that is taken to be heard for as long as it is open."""
+        with self.counted(caller):
+            self._streams[_key(caller.wards)] += 1
+            try:
+                yield
+            finally:
+                self._streams -= Counter([_key(caller.wards)])
+
+    def polled(self, wards: Wards, seconds: float = _POLL_COUNTS_FOR_SECONDS) -> None:
         """Counts a dashboard for a while after it has asked for alarms."""
-        self._polled_at[_key(wards)] = time.monotonic()
+        until = time.monotonic() + seconds
+        self._polled_until[_key(wards)] = max(self._polled_until.get(_key(wards), 0), until)
 
     def here(self) -> list[Wards]:
         """Returns the wards of this server's listeners."""
-        since = time.monotonic() - _POLL_COUNTS_FOR_SECONDS
-        self._polled_at = {wards: at for wards, at in self._polled_at.items() if at > since}
-        keys = {*self._streams, *self._polled_at}
+        now = time.monotonic()
+        self._polled_until = {wards: end for wards, end in self._polled_until.items() if end > now}
+        keys = {*self._streams, *self._polled_until}
         return [None if wards is None else list(wards) for wards in keys]
 
     def count(self, elsewhere: Sequence[Wards]) -> None:

@@ -49,9 +49,9 @@ class Answers:
             except UNAVAILABLE:
                 pass
         found = [
-            alarm if alarm in live.stored.alarms and alarm.id else alarm.as_unstored()
+            alarm
             for live in self._ward.beds.values()
-            for alarm in live.bed.alarms
+            for alarm in live.marked_alarms()
             if viewer.sees(alarm.ward) and asked.matches(alarm)
         ]
         return sorted(found, key=lambda alarm: alarm.time, reverse=True), False

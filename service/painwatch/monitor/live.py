@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from painmodels.bundle import Manifest
 from painmodels.perception import Perception
+from painwatch.core.alarm import Alarm
 from painwatch.core.bed import Bed, Checkpoint
 from painwatch.core.reading import FRESH_SECONDS, Reading, Unwatched
 from painwatch.core.resting import RestingFace
@@ -79,6 +80,13 @@ class LiveBed:
     def owned(self) -> bool:
         """Whether this server is its owner."""
         return self.bed.is_owned_by(self.state.watcher.server)
+
+    def marked_alarms(self) -> list[Alarm]:
+        """Returns the open alarms as this server acts on them, marked where that is not stored."""
+        return [
+            alarm if alarm.id and alarm in self.stored.alarms else alarm.as_unstored()
+            for alarm in self.bed.alarms
+        ]
 
     def is_streaming(self, monotonic: float) -> bool:
         """Whether frames have come lately."""

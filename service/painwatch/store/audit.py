@@ -1,6 +1,6 @@
 """Who did what. It holds no patient reference and no note, so erasing a stay need not touch it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ def search(
     wards: list[str] | None,
     bed: str | None,
     who: str | None,
+    actions: Sequence[str],
     before: int | None,
     limit: int,
 ) -> list[Entry]:
@@ -68,6 +69,8 @@ def search(
         query = query.where(audit.c.bed == bed)
     if who:
         query = query.where(audit.c.who == who)
+    if actions:
+        query = query.where(audit.c.action.in_(actions))
     if before is not None:
         query = query.where(audit.c.id < before)
     return [Entry(**row) for row in connection.execute(query).mappings()]

@@ -14,7 +14,7 @@ from painwatch.core.bed import Bed, Stay
 from painwatch.store import alarms, assessments, audit, beds, readings, stays
 from painwatch.store.alarms import Reference
 from painwatch.store.credentials import Credential, Role
-from painwatch.store.errors import ForbiddenError, NoSuchBedError
+from painwatch.store.errors import ExistsError, ForbiddenError, NoSuchBedError
 
 _AUDITED_AS: dict[type[Action], str] = {
     actions.Admit: "admit",
@@ -119,13 +119,20 @@ def _move(
 
 
 def configure(
-    connection: Connection, by: Credential, name: str, time: datetime, fields: Mapping[str, object]
+    connection: Connection,
+    by: Credential,
+    name: str,
+    time: datetime,
+    fields: Mapping[str, object],
+    only_new: bool = False,
 ) -> Bed:
     """Creates a bed, or changes those of its ward and options that are in `fields`."""
     bed = beds.load(connection, name, every_alarm=True)
     if bed is None:
         # Counted from the clock, its versions pass those of any deleted bed of the same name.
         bed = Bed(name, version=int(time.timestamp() * 1000))
+    elif only_new:
+        raise ExistsError(f"there is a bed {name!r} already")
     elif not by.sees(bed.ward):
         raise NoSuchBedError(name)
     options = dict(fields)

@@ -8,7 +8,7 @@ from painwatch.store import schema, tables
 from painwatch.store.database import UNAVAILABLE, Database, DatabaseError, reason
 
 _ROWS = 5000
-_OF_RUNNING_SERVERS = (tables.servers.name, tables.snapshots.name)
+_OF_RUNNING_SERVERS = (tables.servers.name, tables.snapshots.name, tables.session_keys.name)
 
 
 def copy(source: Database, target: Database, migrate: bool) -> dict[str, int]:

@@ -14,3 +14,7 @@ class NoSuchBedError(NotFoundError):
 
 class ForbiddenError(Exception):
     """The caller's wards do not allow it."""
+
+
+class ExistsError(Exception):
+    """It was to be made anew, and is there already."""

@@ -53,6 +53,8 @@ class Directory(BaseModel):
 
     credentials: dict[str, Credential]
     destinations: list[Destination]
+    session_key: str
+    ended_sessions: frozenset[str]
 
 
 @dataclass(frozen=True)

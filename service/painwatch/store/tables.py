@@ -236,6 +236,15 @@ credentials = Table(
     Column("created_at", UtcTime, nullable=False),
 )
 
+session_keys = Table("session_keys", metadata, Column("key", String, primary_key=True))
+
+ended_sessions = Table(
+    "ended_sessions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("ended_at", UtcTime, nullable=False),
+)
+
 audit = Table(
     "audit",
     metadata,

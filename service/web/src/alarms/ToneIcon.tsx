@@ -1,0 +1,29 @@
+// Each colour has its own shape too.
+
+import {
+  Activity,
+  BellRing,
+  CircleHelp,
+  CirclePause,
+  Eye,
+  EyeOff,
+  type LucideIcon,
+  Wrench,
+} from "lucide-preact";
+import type { Tone } from "../live/look";
+
+const ICONS: Record<Tone, LucideIcon> = {
+  "pain-medium": BellRing,
+  "pain-low": BellRing,
+  technical: Wrench,
+  "pain-seen": Activity,
+  question: CircleHelp,
+  calm: Eye,
+  unseen: EyeOff,
+  off: CirclePause,
+};
+
+export function ToneIcon({ tone }: { tone: Tone }) {
+  const Icon = ICONS[tone];
+  return <Icon class="beacon" />;
+}
