@@ -94,6 +94,24 @@ def test_what_staff_do_is_logged_under_their_own_names(client):
     ]
 
 
+def test_the_spreadsheet_names_the_patient_and_gives_local_time(client):
+    def export(**query):
+        return client.get("/v1/beds/a/timeline.csv", params=query)
+
+    def rows(**query):
+        return list(csv.DictReader(io.StringIO(export(**query).content.decode("utf-8-sig"))))
+
+    admit(client, "=1+1")
+    client.raise_alarm("a")
+    assert {row["patient"] for row in rows()} == {"'=1+1"}
+    assert {row["local_time"][-6:] for row in rows(zone="Asia/Kathmandu")} == {"+05:45"}
+    for row in rows() + rows(zone="Asia/Kathmandu"):
+        time = datetime.fromisoformat(row["time"]).replace(microsecond=0)
+        assert datetime.fromisoformat(row["local_time"]) == time
+    bad = ("Mars/Olympus", "Europe", "", "/UTC", "zone.tab", "x" * 300, "\0", "é", "__init__/x")
+    assert {zone: export(zone=zone).status_code for zone in bad} == dict.fromkeys(bad, 422)
+
+
 def test_formulas_stay_text_in_the_spreadsheet(client):
     bed, note = "=1+1", '@SUM(A1),"é"\nand <b>more'
     client.make(f"/v1/alarms/{client.raise_alarm(bed)['id']}/acknowledge", note=note)

@@ -87,6 +87,28 @@ def test_put_changes_only_what_is_given_and_an_open_alarm_follows_its_bed(client
     assert [alarm["bed"] for alarm in client.alarms(ward="west")] == ["a"]
 
 
+def test_a_put_that_only_creates_leaves_an_existing_bed_alone(client):
+    def create(ward):
+        return client.put("/v1/beds/a", json={"ward": ward}, headers={"If-None-Match": "*"})
+
+    assert [create(ward).status_code for ward in ("east", "west")] == [200, 412]
+    assert client.get("/v1/beds/a").json()["ward"] == "east"
+    assert len(client.items("/v1/audit", bed="a")) == 1
+
+
+def test_the_audit_log_is_filtered_by_action(client):
+    client.put("/v1/beds/a", json={})
+    client.make("/v1/beds/a/admit")
+    client.make("/v1/beds/a/discharge")
+
+    def found(*actions):
+        return [each["action"] for each in client.items("/v1/audit", action=actions, limit=1)]
+
+    assert found("admit") == ["admit"]
+    assert found("configure_bed", "discharge") == ["discharge", "configure_bed"]
+    assert found("unheard_of") == []
+
+
 def test_a_resting_face_needs_a_face_and_can_be_withdrawn(client):
     client.put("/v1/beds/a", json={})
     assert client.post("/v1/beds/a/resting-face").status_code == 409

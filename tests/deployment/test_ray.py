@@ -47,7 +47,7 @@ def test_two_ray_nodes_serve_a_ward_and_replace_a_killed_replica(request):
         two.put("/v1/beds/b", json={})
         with streaming("b", lambda: showing[0](), *URLS) as answers:
             eventually(lambda: one.get("/v1/beds/b").json()["level"] == "none")
-            assert "Painwatch" in one.get("/").text and one.get("/web/main.js").is_success
+            assert "Painwatch" in one.get("/").text and one.get("/web/station.js").is_success
             for replica in replicas():
                 replica.kill()
             killed, showing[0] = time.monotonic(), grimace

@@ -17,9 +17,7 @@ from support import eventually
 
 def kept(server, age=timedelta()):
     life = Life(server=server, saved_at=now() - age, last_event=0)
-    return Kept(
-        life, Directory(credentials={}, destinations=[], session_key="", ended_sessions=[]), [], []
-    )
+    return Kept(life, Directory(credentials={}, destinations=[]), [], [])
 
 
 def leave(folder, what, database="db"):
@@ -38,6 +36,14 @@ def test_it_serves_only_its_own_database_and_only_while_it_is_recent(tmp_path):
     leave(tmp_path, kept("one", LONGEST_STOP + timedelta(minutes=1)))
     assert found(tmp_path) is None
     assert {file.stat().st_mode & 0o077 for file in tmp_path.iterdir()} == {0}
+
+
+def test_a_file_from_before_browser_sessions_is_still_read(tmp_path):
+    leave(tmp_path, kept("one"))
+    with closing(sqlite3.connect(next(tmp_path.glob("*.db")))) as file, file:
+        old = '{"credentials": {}, "destinations": []}'
+        file.execute("UPDATE kept SET json = ? WHERE kind = 'directory'", [old])
+    assert found(tmp_path) == "one"
 
 
 def test_running_servers_never_share_one(tmp_path):

@@ -45,6 +45,7 @@ class Keyring:
         self.cookies: Cookies
         """Set by the start."""
         self._ended_here: set[str] = set()
+        """Logged out on this server, and not yet read back from the database."""
         self._ended_anywhere: frozenset[str] = frozenset()
 
     @property
@@ -57,15 +58,20 @@ class Keyring:
         self.cookies = Cookies(await self._store.write(sessions.key))
         await self.refresh()
 
-    def start_from(self, known: dict[str, Credential], key: str, ended: frozenset[str]) -> None:
+    def start_from(self, known: dict[str, Credential], key: str) -> None:
         """Starts with what an earlier server knew."""
         self.known = known
         self.cookies = Cookies(key)
-        self._ended_here = set(ended)
 
-    def end(self, session: Session) -> None:
-        """Stops taking a session on this server, whether or not the database hears of it."""
-        self._ended_here.add(session.id)
+    def end(self, *ids: str) -> None:
+        """Stops taking these sessions on this server, whatever the database does."""
+        self._ended_here.update(ids)
+
+    async def store_ended(self, store: Store) -> None:
+        """Tells the database, and so every server, of the log-outs that it lacks."""
+        self._ended_here -= self._ended_anywhere
+        for id in list(self._ended_here):
+            await store.write_unlocked(sessions.end, id)
 
     def key_of_token(self, token: str) -> Key:
         """Returns the key of a bearer token."""

@@ -161,6 +161,7 @@ class Service:
             (self._follow_database, _SYNC_SECONDS),
             (self.snapshots.answer_peers, _SYNC_SECONDS),
             (self.keyring.refresh, _CREDENTIALS_SECONDS),
+            (self._store_log_outs, _CREDENTIALS_SECONDS),
             (self.keep_on_disk, _STANDBY_SECONDS),
             (self.watchdog.warn_of_unheard_beds, WATCHDOG_SECONDS),
             (self.watchdog.fetch_heartbeat_url, HEARTBEAT_URL_SECONDS),
@@ -172,6 +173,7 @@ class Service:
         left = self._restarts.left
         if left:
             self._recorder.resume(left.entries)
+            self.keyring.end(*left.directory.ended_sessions)
         try:
             await self._start_from_database()
         except UNAVAILABLE:
@@ -200,7 +202,7 @@ class Service:
         log.error("Going on without the database, as things stood at %s", left.life.saved_at)
         self.health.heartbeat_failed()
         known = left.directory
-        self.keyring.start_from(known.credentials, known.session_key, known.ended_sessions)
+        self.keyring.start_from(known.credentials, known.session_key)
         self.courier.destinations = known.destinations
         self.hub.start_after(left.life.last_event)
         self._outage.resume([bed for bed, _ in left.beds], left.life.server, left.life.saved_at)
@@ -272,6 +274,10 @@ class Service:
     async def _follow_database(self) -> None:
         await self.coordinator.refresh()
         await self.coordinator.adopt_orphans()
+
+    async def _store_log_outs(self) -> None:
+        if not self.health.down:
+            await self.keyring.store_ended(self.lanes.upkeep)
 
     async def _store_abandoned(self) -> None:
         if not self.health.down:

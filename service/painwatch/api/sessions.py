@@ -86,12 +86,18 @@ async def log_in(
 
 @router.delete("", status_code=204)
 async def log_out(
-    response: Response, _: Anyone, key: CallersKey, keyring: parts.Keyring, store: parts.Store
+    response: Response,
+    _: Anyone,
+    key: CallersKey,
+    keyring: parts.Keyring,
+    store: parts.Store,
+    keep_on_disk: parts.KeepOnDisk,
 ) -> None:
     """Ends the session, in every tab. A copy of its cookie is worth nothing afterwards."""
     response.delete_cookie(keyring.cookies.name, httponly=True, samesite="strict")
     if key.session:
-        keyring.end(key.session)
+        keyring.end(key.session.id)
+        await keep_on_disk()
         with suppress(*UNAVAILABLE):
             await store.within(_LOG_OUT_SECONDS).write_unlocked(sessions.end, key.session.id)
 

@@ -12,11 +12,16 @@ from painwatch.times import now
 LONGEST_LIFE = timedelta(days=30)
 
 
+def new_key() -> str:
+    """Returns a key that no session was sealed with."""
+    return secrets.token_hex(32)
+
+
 def key(connection: Connection) -> str:
     """Returns the key that seals sessions, in hex, and makes it the first time."""
     found: str | None = connection.scalar(select(session_keys.c.key))
     if found is None:
-        found = secrets.token_hex(32)
+        found = new_key()
         connection.execute(session_keys.insert(), {"key": found})
     return found
 

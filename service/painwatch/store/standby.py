@@ -14,10 +14,10 @@ from itertools import count
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from painwatch.core.bed import Bed, Checkpoint
-from painwatch.store import standby_json
+from painwatch.store import sessions, standby_json
 from painwatch.store.credentials import Credential
 from painwatch.store.destinations import Destination
 from painwatch.store.recorder import Entry
@@ -53,8 +53,9 @@ class Directory(BaseModel):
 
     credentials: dict[str, Credential]
     destinations: list[Destination]
-    session_key: str
-    ended_sessions: frozenset[str]
+    # The last release's file has neither, and may hold alarms that are stored nowhere else.
+    session_key: str = Field(default_factory=sessions.new_key)
+    ended_sessions: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
