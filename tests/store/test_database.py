@@ -137,6 +137,7 @@ def test_a_running_server_is_backed_up_and_moved_to_postgres(any_database, postg
     with served(tmp_path) as (_, client):
         client.token("nurse")
         client.raise_alarm("a")
+        cookie = client.post("/v1/session").headers["set-cookie"].partition(";")[0]
         eventually(lambda: client.items("/v1/beds/a/readings"))
         assert "1 alarms" in run("database", "backup", file, data_dir=tmp_path).stdout
         assert "exists already" in run("database", "backup", file, data_dir=tmp_path).stderr
@@ -147,6 +148,8 @@ def test_a_running_server_is_backed_up_and_moved_to_postgres(any_database, postg
         after = client.alarms(kind="pain")[0]["uid"], [client.get(p).content for p in paths]
         assert after == before and client.items("/v1/beds/a/readings")
         assert client.raise_alarm("b")["id"] > 1
+        del client.headers["Authorization"]
+        assert client.get("/v1/session", headers={"Cookie": cookie}).status_code == 200
 
 
 def test_a_connection_that_is_given_back_after_closing_is_closed(database):

@@ -79,7 +79,8 @@ async def list_alarms(
     cursor: Cursor = None,
 ) -> Page[Alarm]:
     """Newest first. Without the database, a search for open ones gets them all from memory."""
-    if not bed and stay is None and kind != "technical":
+    would_show_a_call = kind != "technical" and (not state or State.RAISED in state)
+    if would_show_a_call and not bed and stay is None:
         listeners.polled([ward] if ward and caller.sees(ward) else caller.wards)
     asked = alarms.Search(ward, bed, stay, kind, state or (), since)
     if asked.is_for_open_alarms and cursor is None:

@@ -12,6 +12,7 @@ from painmodels.observation import Status
 from painwatch.core import actions, findings
 from painwatch.core.alarm import Cause, EndReason
 from painwatch.core.assessment import Assessment, Scale
+from painwatch.core.bed import PauseReason
 from painwatch.core.reading import Unwatched
 from painwatch.core.seconds import Second
 from painwatch.store import beds, care, readings
@@ -49,7 +50,8 @@ def write(
         if isinstance(spell.what, Level):
             _pain(connection, name, spell.what, since, until, spell.note)
         elif spell.what is Unwatched.PAUSED:
-            pause = actions.BeginPause(since, _NURSE.name, "washing", spell.minutes)
+            reason: PauseReason = "away" if spell.minutes > 60 else "washing"
+            pause = actions.BeginPause(since, _NURSE.name, reason, spell.minutes)
             care.act(connection, _NURSE, name, None, pause, {})
         else:
             _fault(connection, name, spell.what, since, until)

@@ -8,7 +8,8 @@ from painwatch.store import schema, tables
 from painwatch.store.database import UNAVAILABLE, Database, DatabaseError, reason
 
 _ROWS = 5000
-_OF_RUNNING_SERVERS = (tables.servers.name, tables.snapshots.name, tables.session_keys.name)
+_OF_RUNNING_SERVERS = (tables.servers.name, tables.snapshots.name)
+_FILLED_BY_A_START = (*_OF_RUNNING_SERVERS, tables.session_keys.name)
 
 
 def copy(source: Database, target: Database, migrate: bool) -> dict[str, int]:
@@ -40,8 +41,10 @@ def _prepare(target: Connection, revision: str) -> None:
     present = _reflect(target)
     for table in present.sorted_tables:
         has_rows = target.scalar(select(literal(1)).select_from(table).limit(1))
-        if has_rows and table.name not in _OF_RUNNING_SERVERS:
+        if has_rows and table.name not in _FILLED_BY_A_START:
             raise DatabaseError("The target database is not empty, and nothing was copied")
+    if tables.session_keys.name in present.tables:
+        target.execute(tables.session_keys.delete())
     if schema.of(target) not in (None, revision):
         present.drop_all(target)
         target.exec_driver_sql("DROP TABLE alembic_version")

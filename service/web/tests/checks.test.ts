@@ -14,6 +14,10 @@ test.each(["", " ", "five", "5 s", "-1", "10.1"])("%j is no number from 0 to 10"
   expect(() => numberIn("field", text, 0, 10)).toThrow(problem("from 0 to 10"));
 });
 
+test.each(["1,000", "1.000"])("%j is not taken for 1", (text) => {
+  expect(() => numberIn("field", text, 0, 3600)).toThrow(problem("thousands"));
+});
+
 test.each(["", "2", "3.5", "3,5", "1e1", "13"])("%j is no whole number from 3 to 12", (text) => {
   expect(() => wholeNumberIn("field", text, 3, 12)).toThrow(problem("from 3 to 12"));
 });

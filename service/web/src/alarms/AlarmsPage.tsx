@@ -67,18 +67,20 @@ function Closed() {
           <Table
             columns={["Alarm", "Bed", "Raised", "Ending", "Acknowledged by"]}
             empty="None yet."
-            rows={items.map((alarm) => ({
-              key: alarm.uid,
-              cells: [
-                <a key="link" href={alarmLink(alarm)}>
-                  {titleOf(alarm)}
-                </a>,
-                joined(bedName(alarm.bed), alarm.ward),
-                when(alarm.time, now),
-                capitalised(courseOf(alarm) ?? ""),
-                alarm.acknowledged_by,
-              ],
-            }))}
+            rows={items
+              .toSorted((a, b) => b.time.localeCompare(a.time))
+              .map((alarm) => ({
+                key: alarm.uid,
+                cells: [
+                  <a key="link" href={alarmLink(alarm)}>
+                    {titleOf(alarm)}
+                  </a>,
+                  joined(bedName(alarm.bed), alarm.ward),
+                  when(alarm.time, now),
+                  capitalised(courseOf(alarm) ?? ""),
+                  alarm.acknowledged_by,
+                ],
+              }))}
           />
         )}
       </Shown>

@@ -8,6 +8,7 @@ import type { Bed } from "../api/types";
 import { href } from "../href";
 import { alarmsVersion, live } from "../live/connection";
 import { lookOf, stayIn } from "../live/look";
+import { waitingPain } from "../live/priority";
 import { serverNow } from "../live/store";
 import { isNurse } from "../session/session";
 import { when } from "../time";
@@ -27,11 +28,13 @@ const TABS = { "": "Timeline", limits: "Limits", view: "Camera and face", stays:
 function Present({ bed }: { bed: Bed }) {
   // The bed's alarms have rows of their own just below.
   const look = lookOf(bed, { ...live.value, alarms: [] });
+  const isCalling = waitingPain(live.value.alarms).some((alarm) => alarm.bed === bed.bed);
+  const isBetweenGrimaces = isCalling && look.tone === "calm";
   return (
     <div class="present" data-tone={look.tone}>
       <ToneIcon tone={look.tone} />
       <p class="what">
-        <strong>{look.headline}</strong>
+        <strong>{isBetweenGrimaces ? "No grimace this second" : look.headline}</strong>
         <span>{joined("Now", look.detail)}</span>
       </p>
       {look.vas !== null && (

@@ -17,9 +17,8 @@ export function between(a: Point, b: Point): Region | null {
     right: inPicture(Math.max(a.x, b.x)),
     bottom: inPicture(Math.max(a.y, b.y)),
   };
-  const isLarge =
-    region.right - region.left >= LEAST_SIDE && region.bottom - region.top >= LEAST_SIDE;
-  return isLarge ? region : null;
+  const shorterSide = inPicture(Math.min(region.right - region.left, region.bottom - region.top));
+  return shorterSide >= LEAST_SIDE ? region : null;
 }
 
 /** Moves one edge as far as it can go without passing the opposite one. */

@@ -76,7 +76,8 @@ function passTime(live: Live, at: number): Live {
 
 function hear(live: Live, station: Station): Live {
   const serverAhead = Date.parse(station.time) - live.deviceNow;
-  // It has waited while the page was frozen. The next one shows whether a clock was changed.
+  // It has waited while the page was frozen. Only one can wait, since the server wants a reply to
+  // each, so the next one shows whether a clock was changed instead.
   if (live.serverAhead !== null && serverAhead < live.serverAhead - STALE_AFTER_MS) {
     return { ...live, serverAhead: null };
   }

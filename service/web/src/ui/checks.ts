@@ -6,6 +6,8 @@ const LONGEST_NAME = 64;
 
 export function numberIn(field: string, text: string, least: number, most: number): number {
   const number = Number(text.trim().replace(",", "."));
+  const mayBeThousands = /[1-9][.,]\d{3}\s*$/.test(text);
+  if (mayBeThousands) throw new Problem("Write thousands without a comma or a point.", field);
   if (text.trim() === "" || !(number >= least && number <= most)) {
     throw new Problem(`Enter a number from ${least} to ${most}.`, field);
   }

@@ -42,6 +42,8 @@ export function WardPage({ ward }: { ward: string | null }) {
   const wards = wardsOf(beds);
   const chosen = ward !== null && wards.includes(ward) ? ward : null;
   const shown = beds.filter((bed) => chosen === null || bed.ward === chosen);
+  const columns = columnsFor(shown.length);
+  const grid = { "--columns": columns, "--rows": Math.ceil(shown.length / columns) };
   const tabs = [
     { text: "All wards", to: href(), isCurrent: chosen === null },
     ...wards.map((text) => ({ text, to: href("ward", text), isCurrent: text === chosen })),
@@ -50,7 +52,7 @@ export function WardPage({ ward }: { ward: string | null }) {
     <div class="ward">
       <h1 class="unseen">{chosen ?? "Ward"}</h1>
       {wards.length > 1 && <Tabs label="Wards" tabs={tabs} />}
-      <ul class="tiles" style={{ "--columns": columnsFor(shown.length) }}>
+      <ul class="tiles" style={grid}>
         {shown.map((bed) => (
           <Tile key={bed.bed} bed={bed} showsWard={chosen === null && wards.length > 1} />
         ))}
