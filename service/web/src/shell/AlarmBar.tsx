@@ -13,7 +13,9 @@ import { useSettled } from "../ui/Button";
 import { bedName, CAUSES, counted, joined, titleOf } from "../words";
 
 function Pain({ alarm, others }: { alarm: Alarm; others: Alarm[] }) {
-  const isSettled = useSettled(alarm.uid);
+  // The technical alarms' box pushes the buttons aside when it comes.
+  const hasFaults = live.value.alarms.some((each) => each.kind === "technical");
+  const isSettled = useSettled(`${alarm.uid} ${hasFaults}`);
   return (
     <div class="call" data-tone={toneOf(alarm)}>
       <BellRing class="beacon" />
