@@ -1,6 +1,7 @@
 """Real Chromium, and the few things that every test of the station does in it."""
 
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -37,7 +38,7 @@ def browser(*options, autoplay="no-user-gesture-required"):
         context = chromium.new_context(**settings)
         context.add_init_script(f"if (isSecureContext) {{ {_LISTEN} {script}\n}}")
         context.on("weberror", lambda failure: errors.append(failure.error.stack))
-        context.on("request", lambda request: hosts.add(request.url.split(":")[1]))
+        context.on("request", lambda request: hosts.add(_host(request.url)))
         page = context.new_page()
         page.goto(f"{url}/#token={token}" if token else url)
         if place is not None:
@@ -51,7 +52,7 @@ def browser(*options, autoplay="no-user-gesture-required"):
         yield device
         chromium.close()
     assert errors == [], errors
-    assert hosts == {"//127.0.0.1"}
+    assert hosts == {"127.0.0.1"}
 
 
 def webcam(film):
@@ -88,3 +89,7 @@ def main(page):
 
 def headline(page, bed):
     return page.locator(f"[data-bed='{bed}'] strong")
+
+
+def _host(url):
+    return urlsplit(url.removeprefix("blob:")).hostname
