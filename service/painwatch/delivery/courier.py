@@ -145,8 +145,8 @@ class Courier:
         )
         error = None
         # Other receivers drop a repeat by its id, but a phone would ring again.
-        was_sent = (destination.id, message.id) in self.sent_directly.copy()
-        if not (was_sent and destination.channel == "apprise"):
+        is_phone = destination.channel == "apprise"
+        if not (is_phone and (destination.id, message.id) in self.sent_directly.copy()):
             error = channels.attempt(destination, message)
         if error is None:
             metrics.DELIVERY_DELAY.observe((now() - parcel.time).total_seconds())
