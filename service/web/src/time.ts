@@ -32,3 +32,5 @@ export function duration(milliseconds: number): string {
 export function when(time: Time, now: number): string {
   return day(time) === day(now) ? clock(time) : moment(time);
 }
+
+export const iso = (time: number) => new Date(time).toISOString();

@@ -3,7 +3,7 @@
 import { ScanFace } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { answer, api } from "../api/client";
-import { Problem } from "../api/problems";
+import { hasStatus, Problem } from "../api/problems";
 import { Button } from "../ui/Button";
 
 export function Face({ id }: { id: number }) {
@@ -15,7 +15,7 @@ export function Face({ id }: { id: number }) {
     try {
       setSource(URL.createObjectURL(await answer(asked)));
     } catch (failure) {
-      const isGone = failure instanceof Problem && failure.status === 404;
+      const isGone = hasStatus(failure, 404);
       throw isGone ? new Problem("This alarm has no picture, or it has expired.") : failure;
     }
   }

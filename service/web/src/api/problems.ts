@@ -53,3 +53,7 @@ export function asProblem(failure: unknown): Problem {
   reportError(failure);
   return new Problem("Something went wrong on this page. Reload it, and try again.");
 }
+
+/** Whether a failure is the server's refusal with this status. */
+export const hasStatus = (failure: unknown, status: number) =>
+  failure instanceof Problem && failure.status === status;

@@ -13,7 +13,7 @@ import { serverNow } from "../live/store";
 import { isNurse } from "../session/session";
 import { when } from "../time";
 import { useSettled } from "../ui/Button";
-import { Message, Tabs } from "../ui/parts";
+import { Message, Tabs, Vas } from "../ui/parts";
 import { bedName, joined, patientName } from "../words";
 import { CameraView } from "./CameraView";
 import { Care } from "./Care";
@@ -37,11 +37,7 @@ function Present({ bed }: { bed: Bed }) {
         <strong>{isBetweenGrimaces ? "No grimace this second" : look.headline}</strong>
         <span>{joined("Now", look.detail)}</span>
       </p>
-      {look.vas !== null && (
-        <span class="vas">
-          <small>VAS</small> {look.vas.toFixed(1)}
-        </span>
-      )}
+      <Vas value={look.vas} />
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { answer, api, everyItem } from "../api/client";
 import type { Stay } from "../api/types";
 import { live } from "../live/connection";
 import { serverNow } from "../live/store";
-import { duration, HOUR, MINUTE, when } from "../time";
+import { duration, HOUR, iso, MINUTE, when } from "../time";
 import { Button } from "../ui/Button";
 import { Shown, useLoaded } from "../ui/loaded";
 import { Badge, Panel, Table } from "../ui/parts";
@@ -21,8 +21,6 @@ const REFRESH_MS = 10_000;
 const ROWS_AT_FIRST = 12;
 // A nurse may enter a score for a time before Painwatch knew of the patient.
 const BEFORE_ADMISSION_MS = 24 * HOUR;
-
-const iso = (time: number) => new Date(time).toISOString();
 
 async function load(stay: Stay, spanMs: number): Promise<History> {
   const path = { bed: stay.bed };

@@ -15,7 +15,7 @@ import { Opener } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Form, Select } from "../ui/Form";
 import { useLoaded } from "../ui/loaded";
-import { Message, Panel } from "../ui/parts";
+import { Message, Panel, Vas } from "../ui/parts";
 import { bedName, LEVELS, patientName, STATUSES } from "../words";
 import { type Filming, filming, startFilming, stopFilming } from "./filming";
 
@@ -41,11 +41,7 @@ function Reading({ reading, trouble }: Filming) {
         <strong>{headline}</strong>
         <span>{reading ? ADVICE[reading.status] : trouble && `${trouble} It keeps trying.`}</span>
       </p>
-      {typeof reading?.vas === "number" && (
-        <span class="vas">
-          <small>VAS</small> {reading.vas.toFixed(1)}
-        </span>
-      )}
+      <Vas value={reading?.vas} />
     </div>
   );
 }

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { answer, api, whenLoginIsRefused } from "../api/client";
-import { Problem } from "../api/problems";
+import { hasStatus, Problem } from "../api/problems";
 import type { Login } from "../api/types";
 import { onEachBeat } from "../device/beat";
 import { HOUR, MINUTE } from "../time";
@@ -51,7 +51,7 @@ export async function logIn(token: string, unattended: boolean): Promise<void> {
   try {
     enter(await answer(api.POST("/v1/session", { headers, body: { unattended } })));
   } catch (failure) {
-    throw failure instanceof Problem && failure.status === 401 ? refused : failure;
+    throw hasStatus(failure, 401) ? refused : failure;
   }
   renewedAt = Date.now();
   otherTabs.postMessage("changed");
@@ -76,7 +76,7 @@ export async function checkLogin(): Promise<boolean> {
   try {
     enter(await answer(api.GET("/v1/session")));
   } catch (failure) {
-    if (!(failure instanceof Problem && failure.status === 401)) return false;
+    if (!hasStatus(failure, 401)) return false;
     if (access.peek().state === "unknown") access.value = { state: "out", why: "never" };
   }
   return true;
@@ -95,7 +95,7 @@ async function tryLink(token: string, unattended: boolean): Promise<boolean> {
   try {
     await logIn(token, unattended);
   } catch (failure) {
-    if (!(failure instanceof Problem && failure.status === 401)) return false;
+    if (!hasStatus(failure, 401)) return false;
     access.value = { state: "out", why: "bad link" };
   }
   return true;

@@ -2,7 +2,7 @@
 
 import { Plus } from "lucide-preact";
 import { api } from "../api/client";
-import { Problem } from "../api/problems";
+import { hasStatus, Problem } from "../api/problems";
 import type { Bed } from "../api/types";
 import { href } from "../href";
 import { live } from "../live/connection";
@@ -51,7 +51,7 @@ function AddForm({ close }: { close: () => void }) {
     try {
       await api.PUT("/v1/beds/{bed}", { params, body: { ward: wardIn(draft) } });
     } catch (failure) {
-      const isTaken = failure instanceof Problem && failure.status === 412;
+      const isTaken = hasStatus(failure, 412);
       throw isTaken ? new Problem(`“${bed}” is there already.`, "name") : failure;
     }
   }

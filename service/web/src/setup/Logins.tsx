@@ -2,7 +2,7 @@
 
 import { Plus } from "lucide-preact";
 import { answer, api } from "../api/client";
-import { Problem } from "../api/problems";
+import { hasStatus, Problem } from "../api/problems";
 import type { Credential, Role } from "../api/types";
 import { live } from "../live/connection";
 import { wardsOf } from "../live/store";
@@ -58,7 +58,7 @@ function AddForm({ forRole: offered, logins, close }: AddProps & { close: () => 
       wards: role === "camera" ? null : unpacked(wards),
     };
     const { token } = await answer(api.POST("/v1/tokens", { body })).catch((failure) => {
-      throw failure.status === 409
+      throw hasStatus(failure, 409)
         ? new Problem(`“${body.name}” is there already.`, "name")
         : failure;
     });

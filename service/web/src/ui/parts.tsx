@@ -107,3 +107,12 @@ export function Message({ title, children }: { title: string; children?: Compone
     </div>
   );
 }
+
+export function Vas({ value }: { value?: number | null }) {
+  if (typeof value !== "number") return null;
+  return (
+    <span class="vas">
+      <small>VAS</small> {value.toFixed(1)}
+    </span>
+  );
+}

@@ -5,7 +5,7 @@ import type { Stay } from "../api/types";
 import { live } from "../live/connection";
 import { rankOf } from "../live/priority";
 import { serverNow } from "../live/store";
-import { duration, MINUTE } from "../time";
+import { duration, iso, MINUTE } from "../time";
 import { useLoaded } from "../ui/loaded";
 import { MINUTES, type Minute, minutesOf, startOfHour } from "./hour";
 
@@ -18,7 +18,7 @@ let queue: Promise<unknown> = Promise.resolve();
 function lastHour(stay: Stay): Promise<Minute[]> {
   const loading = queue.then(async () => {
     const now = serverNow(live.peek());
-    const query = { stay: stay.id, step: 60, since: new Date(startOfHour(now)).toISOString() };
+    const query = { stay: stay.id, step: 60, since: iso(startOfHour(now)) };
     const params = { path: { bed: stay.bed }, query };
     const page = await answer(api.GET("/v1/beds/{bed}/readings", { params }));
     return minutesOf(page.items, stay, now);

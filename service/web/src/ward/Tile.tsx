@@ -5,6 +5,7 @@ import type { Bed } from "../api/types";
 import { href } from "../href";
 import { live } from "../live/connection";
 import { lookOf, stayIn } from "../live/look";
+import { Vas } from "../ui/parts";
 import { bedName, joined } from "../words";
 import { Strip } from "./Strip";
 
@@ -17,11 +18,7 @@ export function Tile({ bed, showsWard }: { bed: Bed; showsWard: boolean }) {
         <div class="top">
           <h2 title={bedName(bed.bed)}>{bed.bed}</h2>
           <span class="whose">{joined(showsWard && bed.ward, stay?.patient)}</span>
-          {look.vas !== null && (
-            <span class="vas">
-              <small>VAS</small> {look.vas.toFixed(1)}
-            </span>
-          )}
+          <Vas value={look.vas} />
         </div>
         <div class="state">
           <strong>
