@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
@@ -10,6 +9,8 @@ from typing import TypeVar
 import cv2
 from rich.console import Console
 from rich.progress import track
+
+from painwatch.processes import end_with_parent
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -20,15 +21,7 @@ _MOST_WORKERS = 16
 
 def _start_worker() -> None:
     cv2.setNumThreads(1)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived a killed command would write into the next run's files."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    end_with_parent()
 
 
 def spread(work: Callable[[Job], Outcome], jobs: Sequence[Job], title: str) -> Iterator[Outcome]:

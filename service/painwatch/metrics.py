@@ -31,4 +31,5 @@ DELIVERY_DELAY = Histogram(
 )
 OUTBOX = Gauge("painwatch_outbox_waiting", "Deliveries not yet made", ["destination"])
 UNHEARD = Gauge("painwatch_beds_unheard", "Monitored beds whose alarms nobody would get")
+IN_SHADOW = Gauge("painwatch_beds_in_shadow", "Monitored beds in shadow mode")
 ADT_MESSAGES = Counter("painwatch_adt_messages", "Messages of the hospital's feed", ["outcome"])

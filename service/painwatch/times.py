@@ -4,7 +4,9 @@ import logging
 import sys
 import time
 from datetime import UTC, datetime
+from functools import cache
 from typing import Annotated
+from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, PlainSerializer
 
@@ -92,3 +94,18 @@ def _to_utc(time: datetime) -> datetime:
 
 Time = Annotated[datetime, AfterValidator(_to_utc), PlainSerializer(iso, when_used="json")]
 """A time in a pydantic model. One without a zone is taken as UTC."""
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _known_zone(name: str) -> str:
+    if name.lower() not in _zone_names():
+        raise ValueError("a time zone is named like Europe/Lisbon or UTC")
+    return _zone_names()[name.lower()]
+
+
+Zone = Annotated[str, AfterValidator(_known_zone)]
+"""The IANA name of a time zone."""

@@ -39,6 +39,19 @@ ALLOWED = {
     "GET /v1/beds/{bed}/gaps": READERS,
     "GET /v1/beds/{bed}/assessments": READERS,
     "POST /v1/beds/{bed}/assessments": NURSES,
+    "GET /v1/beds/{bed}/interventions": READERS,
+    "POST /v1/beds/{bed}/interventions": NURSES,
+    "GET /v1/wards": READERS,
+    "GET /v1/wards/{ward}": READERS,
+    "PUT /v1/wards/{ward}": ADMINS,
+    "GET /v1/handover": READERS,
+    "GET /v1/report": READERS,
+    "GET /v1/wards/{ward}/tunings": ADMINS,
+    "POST /v1/wards/{ward}/tunings": ADMINS,
+    "GET /v1/wards/{ward}/tunings/{id}": ADMINS,
+    "GET /v1/wards/{ward}/adjustments": ADMINS,
+    "POST /v1/wards/{ward}/adjustments": ADMINS,
+    "DELETE /v1/wards/{ward}/adjustments/{id}": ADMINS,
     "GET /v1/alarms/{id}/episodes": READERS,
     "GET /v1/alarms/{id}/assessments": READERS,
     "PATCH /v1/stays/{id}": NURSES,
@@ -75,9 +88,10 @@ ALLOWED = {
 
 def status(client, route, token):
     method, path = route.format(
-        bed="a", id="1-60" if "Observation" in route else 1, name="x"
+        bed="a", id="1-60" if "Observation" in route else 1, name="x", ward="w"
     ).split()
     bodies = {"assessments": {"scale": "NRS", "score": 1}, "same-patient": {"same": True}}
+    bodies |= {"interventions": {"what": "Turned"}, "adjustments": {"tuning": 1, "point": 1}}
     body = bodies.get(path.rpartition("/")[2], {})
     with client.stream(method, path, json=body, headers=bearer(token)) as response:
         return response.status_code

@@ -75,14 +75,17 @@ async def list_alarms(
     kind: Kind | None = None,
     state: Annotated[list[State] | None, Query(description="May be repeated")] = None,
     since: OptionalTime = None,
+    until: OptionalTime = None,
+    shadow: Annotated[bool, Query(description="Those of shadow mode, and no others")] = False,
+    judged: Annotated[bool | None, Query(description="Whether it has a verdict")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Page[Alarm]:
     """Newest first. Without the database, a search for open ones gets them all from memory."""
     would_show_a_call = kind != "technical" and (not state or State.RAISED in state)
-    if would_show_a_call and not bed and stay is None:
+    if would_show_a_call and not (bed or until or shadow or judged) and stay is None:
         listeners.polled([ward] if ward and caller.sees(ward) else caller.wards)
-    asked = alarms.Search(ward, bed, stay, kind, state or (), since)
+    asked = alarms.Search(ward, bed, stay, kind, state or (), since, until, shadow, judged)
     if asked.is_for_open_alarms and cursor is None:
         found, is_from_database = await answers.open_alarms(caller, asked, limit + 1)
         return page_of(found, limit) if is_from_database else Page(items=found)

@@ -11,7 +11,7 @@ from painwatch.api.care import AboutStay
 from painwatch.api.pages import BodyId, Cursor, Limit, OptionalTime, Page, StayId, page_of
 from painwatch.core.assessment import Assessment, Scale
 from painwatch.core.fields import WHOLE_NUMBER, Name, Note
-from painwatch.store import assessments, care, stays
+from painwatch.store import assessments, entries, stays
 from painwatch.times import now
 
 router = APIRouter(prefix="/v1/beds/{bed}/assessments", tags=["care"])
@@ -21,7 +21,9 @@ class Score(AboutStay):
     """A score on a bedside scale."""
 
     scale: Scale
-    score: Annotated[int, Field(ge=0, le=12, strict=True), WHOLE_NUMBER]
+    score: Annotated[int, Field(strict=True), WHOLE_NUMBER] = Field(
+        description="NRS and PAINAD are from 0 to 10, CPOT from 0 to 8, and BPS from 3 to 12"
+    )
     note: Note | None = None
     time: OptionalTime = Field(None, description="When it was found, if that was not now")
     alarm: BodyId | None = None
@@ -52,7 +54,7 @@ async def add_assessment(
         note=body.note,
         alarm=body.alarm,
     )
-    entry, record = await store.write(care.assess, caller, bed, body.stay_or(stay), entry)
+    entry, record = await store.write(entries.assess, caller, bed, body.stay_or(stay), entry)
     known.load([record])
     return entry
 

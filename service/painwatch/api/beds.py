@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from painwatch.api import parts, refusals
 from painwatch.api.access import Admin, Reader
 from painwatch.api.pages import Page
+from painwatch.core.assessment import Scale
 from painwatch.core.bed import Bed, Pause, Stay
+from painwatch.core.charting import LastScore, Reminder
 from painwatch.core.fields import Name
 from painwatch.core.limits import BedOptions
 from painwatch.delivery.listeners import Listeners
@@ -54,6 +56,13 @@ class BedState(BedOptions, View):
         "`POST same-patient` or `POST resting-face` answers it"
     )
     listening: bool = Field(description="Whether anybody would get its pain alarm at once")
+    scale: Scale = Field(description="That of the stay's latest score, or else the ward's")
+    last_score: LastScore | None
+    reassess: list[Reminder] = Field(description="Those that wait for a score, the soonest first")
+    hidden_since: Time | None = Field(
+        description="Set while a blind ward hides `level`, `score` and `vas`, here and in history"
+    )
+    fitted: bool = Field(description="Whether the ward's own fit gives the score or the VAS")
 
 
 class _BedStates:
@@ -71,6 +80,11 @@ class _BedStates:
             applies = bed.resting.face.bundle == live.state.watcher.bundle
             resting_face = Declared(**vars(bed.resting), applies=applies)
         view = self._ward.view(live)
+        hidden_since = bed.hidden_since(now())
+        if hidden_since:
+            view = view.model_copy(update={"level": None, "score": None, "vas": None})
+        last_score = bed.charting.last_score
+        fit = bed.rules.fit
         return BedState(
             **vars(bed.options),
             **vars(view),
@@ -83,6 +97,11 @@ class _BedStates:
             resting_face=resting_face,
             question=_question(bed, view),
             listening=self._listeners.would_hear(bed),
+            scale=last_score.scale if last_score else bed.rules.scale,
+            last_score=last_score,
+            reassess=bed.charting.reminders,
+            hidden_since=hidden_since,
+            fitted=fit is not None and fit.bundle == live.state.watcher.bundle,
         )
 
     def after_change(self, bed: Bed) -> BedState:

@@ -1,6 +1,7 @@
 """What a stay has left: its readings, its gaps, and a spreadsheet of it all."""
 
 from collections.abc import AsyncIterator
+from datetime import timedelta
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -13,7 +14,7 @@ from painwatch.api.access import Reader
 from painwatch.api.pages import LARGEST, Cursor, Limit, OptionalTime, Page, StayId, seconds_of
 from painwatch.core.bed import Gap, Stay
 from painwatch.core.fields import Name
-from painwatch.store import audit, gaps, history, stays, timeline
+from painwatch.store import audit, beds, gaps, history, stays, timeline
 from painwatch.store.history import Period, Span
 from painwatch.times import now
 
@@ -46,6 +47,10 @@ async def list_readings(
         return Page(items=[])
     span = Span(max(cursor or 0, seconds_of(since, 0)), seconds_of(until, LARGEST), step)
     periods, more = await store.read(history.periods, stay, span, limit, now())
+    hidden_since = await store.read(beds.hidden_since, stay, now())
+    if hidden_since:
+        last_shown = hidden_since - timedelta(seconds=step)
+        periods = [p if p.time <= last_shown else p.without_estimates() for p in periods]
     return Page(items=periods, next=None if more is None else str(more))
 
 
@@ -84,7 +89,7 @@ async def export_timeline(
     step: Step = 60,
     zone: Annotated[ZoneInfo | None, Query(description="Of `local_time`")] = None,
 ) -> StreamingResponse:
-    """Readings, gaps, alarms, their repeats and assessments in one table, in order of time."""
+    """Readings, gaps, alarms, their repeats and nurses' entries in one table, in order of time."""
     if stay:
         whose = [audit.Exported(stay.bed, stay.ward, stay.id)]
         await store.write_unlocked(audit.add_export, caller.name, "csv", whose)

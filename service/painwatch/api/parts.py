@@ -11,6 +11,7 @@ from painmodels import sessions
 from painwatch.api import keyring, watchdog
 from painwatch.delivery import courier, hub, listeners
 from painwatch.monitor import answers, coordinator, engine, health, intake, snapshots, ward, workers
+from painwatch.pilot import tuner
 from painwatch.store import store
 
 
@@ -35,9 +36,11 @@ KeepOnDisk = Annotated[Callable[[], Awaitable[None]], _part("keep_on_disk")]
 Keyring = Annotated[keyring.Keyring, _part("keyring")]
 Listeners = Annotated[listeners.Listeners, _part("listeners")]
 MadeUp = Annotated[bool, _part("made_up")]
+Reports = Annotated[store.Store, _part("lanes.reports")]
 Sessions = Annotated[sessions.Sessions, _part("sessions")]
 Snapshots = Annotated[snapshots.Snapshots, _part("snapshots")]
 Store = Annotated[store.Store, _part("store")]
+Tuner = Annotated[tuner.Tuner, _part("tuner")]
 Upkeep = Annotated[store.Store, _part("lanes.upkeep")]
 Ward = Annotated[ward.Ward, _part("ward")]
 Watchdog = Annotated[watchdog.Watchdog, _part("watchdog")]

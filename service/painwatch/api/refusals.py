@@ -13,6 +13,7 @@ from painwatch.api.fhir.resources import outcome
 from painwatch.api.fhir.routes import FhirResponse
 from painwatch.core.actions import ConflictError
 from painwatch.delivery.listeners import TooManyError
+from painwatch.pilot.scope import RangeError
 from painwatch.store.database import OUT_OF_REACH
 from painwatch.store.errors import ExistsError, ForbiddenError, NotFoundError
 
@@ -59,7 +60,7 @@ def described_for_fhir() -> Responses:
 
 def handle(app: FastAPI) -> None:
     """Has the application answer every expected failure with its status and reason."""
-    for kind in (HTTPException, RequestValidationError, *_STATUSES, *OUT_OF_REACH):
+    for kind in (HTTPException, RequestValidationError, RangeError, *_STATUSES, *OUT_OF_REACH):
         app.add_exception_handler(kind, _refuse)
 
 
@@ -84,6 +85,8 @@ def _status_and_detail(error: Exception) -> tuple[int, object]:
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer repeats the input, and fails on any that JSON cannot hold.
         return 422, [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
+    if isinstance(error, RangeError):
+        return 422, [{"loc": [], "msg": str(error), "type": "range"}]
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return status, str(error)

@@ -32,6 +32,7 @@ from painwatch.monitor.outage import Outage
 from painwatch.monitor.snapshots import Snapshots
 from painwatch.monitor.ward import Ward
 from painwatch.monitor.workers import Workers
+from painwatch.pilot.tuner import Tuner
 from painwatch.settings import Settings
 from painwatch.store import credentials, events, retention, servers
 from painwatch.store.database import (
@@ -145,6 +146,7 @@ class Service:
         self.coordinator = Coordinator(self.ward, self._outage, self.lanes.beds, self.health)
         self.answers = Answers(self.ward, self._outage, self.store, self.health, self.keep_on_disk)
         self.snapshots = Snapshots(self.ward, self.store, sessions)
+        self.tuner = Tuner(self.database, self.settings, sessions.manifest.id)
 
         self.keyring = Keyring(self.settings, self.lanes.credentials, self.health)
         self.watchdog = Watchdog(
@@ -221,6 +223,7 @@ class Service:
         )
 
     def _close(self) -> None:
+        self.tuner.close()
         self._writer.close()
         self._backstop.close()
         self.courier.close()

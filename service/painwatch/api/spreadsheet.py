@@ -1,26 +1,26 @@
 """Writes a stay's timeline as CSV."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
+from painwatch import csvtext
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Gap, Stay
+from painwatch.core.charting import Intervention
 from painwatch.store.timeline import Entry
+from painwatch.times import iso
 
 _COLUMNS = (
     "time", "bed", "row", "status", "level", "score", "vas", "cause", "state", "acknowledged_at",
     "acknowledged_by", "verdict", "nurse_score", "note", "share_seen", "until", "end_reason",
-    "repeats", "scale", "by", "patient", "local_time",
+    "repeats", "scale", "by", "patient", "local_time", "blind",
 )  # fmt: skip
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
 
 def header() -> str:
-    """Returns the first line. Without its byte order mark, Excel garbles accents."""
-    return "\ufeff" + _csv([_COLUMNS])
+    """Returns the first line."""
+    return csvtext.header(_COLUMNS)
 
 
 def lines(stay: Stay, entries: Iterable[Entry], zone: tzinfo | None) -> str:
@@ -30,7 +30,7 @@ def lines(stay: Stay, entries: Iterable[Entry], zone: tzinfo | None) -> str:
         local = datetime.fromisoformat(str(row["time"])).astimezone(zone)
         row["local_time"] = local.isoformat(" ", "seconds")
     rows.sort(key=lambda row: str(row["time"]))
-    return _csv([_as_text(row.get(column)) for column in _COLUMNS] for row in rows)
+    return csvtext.lines([row.get(column) for column in _COLUMNS] for row in rows)
 
 
 def _fields(entry: Entry) -> dict[str, object]:
@@ -52,17 +52,7 @@ def _fields(entry: Entry) -> dict[str, object]:
         case Assessment():
             # The column `score` is the model's.
             return fields | {"row": "assessment", "score": None, "nurse_score": entry.score}
+        case Intervention():
+            due = iso(entry.reminder.due) if entry.reminder else None
+            return fields | {"row": "intervention", "note": entry.what, "until": due}
     return fields | {"row": "reading"}
-
-
-def _as_text(value: object) -> object:
-    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{value}"
-    return value
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-    return text.getvalue()

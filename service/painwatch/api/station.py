@@ -33,7 +33,7 @@ class Station(BaseModel):
 
     time: Time
     beds: list[BedState]
-    alarms: list[Alarm] = Field(description="Those that are not resolved")
+    alarms: list[Alarm] = Field(description="The live ones that are not resolved")
     database_down: bool
     made_up: bool = Field(description="True in the demo")
 
@@ -55,7 +55,7 @@ class _Present:
             alarm
             for live in self.ward.beds.values()
             for alarm in (live.marked_alarms() if is_ahead else live.stored.alarms)
-            if viewer.sees(alarm.ward)
+            if viewer.sees(alarm.ward) and not alarm.shadow
         ]
 
     def station(self, viewer: Credential) -> Station:

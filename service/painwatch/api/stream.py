@@ -226,6 +226,9 @@ class _Stream:
         metrics.ANSWERS[str(answer["type"])].inc()
         if answer["type"] == "reading" and self._sending.is_wanted:
             answer |= self._instructions(is_scored=answer["level"] is not None)
+        if answer["type"] == "reading" and self._live.bed.rules.blind:
+            # A tablet that films the bed would show the estimate to the nurse who scores.
+            answer |= {"level": None, "score": None, "vas": None, "hidden": True}
         try:
             self._answers.put_nowait(answer)
         except asyncio.QueueFull:

@@ -47,8 +47,10 @@ class Watchdog:
 
     async def warn_of_unheard_beds(self) -> None:
         """Logs each watched bed once, when nobody would get its alarms."""
-        watched = [live.bed for live in self._ward.streaming() if live.bed.is_watched(now())]
-        unheard = {bed.name for bed in watched if not self._listeners.would_hear(bed)}
+        watched = [each.bed for each in self._ward.streaming() if each.bed.is_watched(now())]
+        live = [bed for bed in watched if not bed.in_shadow]
+        metrics.IN_SHADOW.set(len(watched) - len(live))
+        unheard = {bed.name for bed in live if not self._listeners.would_hear(bed)}
         new = sorted(unheard - self._unheard)
         if new:
             log.warning("Nobody is listening for the alarms of bed %s", ", ".join(new[:20]))

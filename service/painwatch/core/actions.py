@@ -7,7 +7,9 @@ from datetime import datetime
 from painwatch.core.alarm import Alarm
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, PauseReason, Stay
+from painwatch.core.charting import Intervention
 from painwatch.core.resting import RestingFace
+from painwatch.core.ward import WardRules
 
 
 class ConflictError(Exception):
@@ -146,9 +148,10 @@ class AdjustLimits(Action):
 
 @dataclass(frozen=True)
 class Configure(Action):
-    """Changes the bed's own options, and its ward."""
+    """Changes the bed's own options, its ward, and that ward's rules."""
 
     ward: str | None
+    rules: WardRules
     options: Mapping[str, object]
 
 
@@ -178,6 +181,13 @@ class Assess(Action):
     earlier: Sequence[Assessment] = ()
     """The entries that the alarm has already."""
     acknowledges: bool = False
+
+
+@dataclass(frozen=True)
+class Intervene(Action):
+    """Enters what was done against pain."""
+
+    entry: Intervention
 
 
 Answer = Acknowledge | Silence | Assess

@@ -55,6 +55,7 @@ class EndReason(StrEnum):
     PAUSED = "paused"
     MOVED = "moved"
     DISCHARGED = "discharged"
+    MODE_CHANGED = "mode_changed"
     WITHDRAWN = "withdrawn"
 
 
@@ -78,6 +79,7 @@ class Alarm(BaseModel):
     id: int | None = Field(None, description="Null until the alarm is stored")
     uid: str = Field(description="The same before and after it is stored")
     stored: bool = Field(True, description="False only while the database is down")
+    shadow: bool = Field(False, description="True if it came in shadow mode, and reached nobody")
     bed: str
     ward: str | None
     stay: int | None
@@ -128,7 +130,7 @@ class Alarm(BaseModel):
     @property
     def is_unanswered_pain(self) -> bool:
         """Whether it is a pain alarm that still waits for a nurse."""
-        return self.kind == "pain" and self.state is State.RAISED
+        return self.kind == "pain" and self.state is State.RAISED and not self.shadow
 
     @property
     def is_about_sight(self) -> bool:

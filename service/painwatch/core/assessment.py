@@ -13,7 +13,8 @@ from painwatch.times import Time
 FindingName = Literal["note", "verdict", "nurse_score"]
 FINDING_NAMES: tuple[FindingName, ...] = ("note", "verdict", "nurse_score")
 
-_RETRIED_WITHIN = timedelta(seconds=10)
+RETRIED_WITHIN = timedelta(seconds=10)
+_CORRECTED_WITHIN = timedelta(minutes=2)
 
 
 class Scale(StrEnum):
@@ -30,6 +31,16 @@ class Scale(StrEnum):
         if not lowest <= score <= highest:
             raise ValueError(f"a {self} score is from {lowest} to {highest}")
 
+    @property
+    def cut_off(self) -> int:
+        """The lowest score that is usually taken as pain."""
+        return _CUT_OFFS[self]
+
+    def out_of_ten(self, score: int) -> float:
+        """Returns a score with this scale's range stretched to that of the VAS."""
+        lowest, highest = _SCORE_RANGES[self]
+        return 10 * (score - lowest) / (highest - lowest)
+
 
 _SCORE_RANGES = {
     Scale.NRS: (0, 10),
@@ -37,6 +48,7 @@ _SCORE_RANGES = {
     Scale.BPS: (3, 12),
     Scale.PAINAD: (0, 10),
 }
+_CUT_OFFS = {Scale.NRS: 4, Scale.CPOT: 3, Scale.BPS: 6, Scale.PAINAD: 2}
 
 
 class Assessment(BaseModel):
@@ -52,6 +64,7 @@ class Assessment(BaseModel):
     recorded_at: Time = Field(description="When it was entered")
     scale: Scale | None = None
     score: int | None = None
+    blind: bool = Field(False, description="Whether the ward hid the estimate until this score")
     verdict: Verdict | None = None
     note: str | None = None
     clears: list[FindingName] = Field([], description="What its author takes back on that alarm")
@@ -92,7 +105,28 @@ def is_retry(entry: Assessment, earlier: Sequence[Assessment]) -> bool:
         return False
     last = earlier[-1]
     is_same = last.by == entry.by and last.findings() == entry.findings()
-    return is_same and entry.recorded_at - last.recorded_at < _RETRIED_WITHIN
+    return is_same and entry.recorded_at - last.recorded_at < RETRIED_WITHIN
+
+
+def standing_scores(entries: Sequence[Assessment]) -> list[Assessment]:
+    """Returns the scores among a stay's entries that stand, in order of time.
+
+    A score falls when its author takes it back, or enters another for nearly the same time.
+    """
+    standing: dict[str, list[Assessment]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.recorded_at):
+        own = standing.setdefault(entry.by, [])
+        if entry.scale or "nurse_score" in entry.clears:
+            own[:] = [earlier for earlier in own if not _replaces(entry, earlier)]
+        if entry.scale:
+            own.append(entry)
+    return sorted((entry for own in standing.values() for entry in own), key=lambda x: x.time)
+
+
+def _replaces(entry: Assessment, earlier: Assessment) -> bool:
+    if entry.scale is None:
+        return earlier.alarm == entry.alarm and earlier.scale is Scale.NRS
+    return entry.scale is earlier.scale and abs(entry.time - earlier.time) < _CORRECTED_WITHIN
 
 
 def latest_findings(entries: Sequence[Assessment]) -> dict[str, Any]:

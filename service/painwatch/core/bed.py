@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.baseline import Baseline, Standing
+from painwatch.core.charting import Charting
 from painwatch.core.limits import BedOptions
 from painwatch.core.reading import Unwatched
 from painwatch.core.resting import Corrections, Declaration, RestingFace
 from painwatch.core.sight import STRANGER_SECONDS, Sight
+from painwatch.core.ward import WardRules
 from painwatch.times import Time
 
 PauseReason = Literal["washing", "care", "away", "other"]
@@ -95,9 +97,11 @@ class Bed:
     name: str
     ward: str | None = None
     options: BedOptions = field(default_factory=BedOptions)
+    rules: WardRules = field(default_factory=WardRules)
+    """Those of its ward."""
     owner: Owner | None = None
     vacant: bool = False
-    """Set when its stay was moved or erased, so that its camera opens no anonymous one."""
+    """Whether it has no stay, and its camera may open no anonymous one."""
     version: int = 0
     """Grows with each stored change."""
 
@@ -110,6 +114,7 @@ class Bed:
     baseline_revision: int = 0
     """Grows whenever a nurse replaces the baseline, which outdates all that was learned."""
     whose_face: WhoseFace | None = None
+    charting: Charting = field(default_factory=Charting)
     episode: Episode | None = None
     """The episode that is going on."""
     gap: Gap | None = None
@@ -152,6 +157,20 @@ class Bed:
             return False
         since = self.whose_face.time if self.whose_face else self.stay.admitted_at
         return time - since >= timedelta(seconds=STRANGER_SECONDS / 2)
+
+    def hidden_since(self, time: datetime) -> datetime | None:
+        """Returns from when a blind ward hides the stay's estimates, or None while it shows all."""
+        if not self.rules.blind or self.stay is None or not self.occupied:
+            return None
+        if any(alarm.kind == "pain" and not alarm.shadow for alarm in self.alarms_of_stay()):
+            return None
+        since = self.charting.shown_until or self.stay.admitted_at
+        return since if since <= time else None
+
+    @property
+    def in_shadow(self) -> bool:
+        """Whether its alarms are only stored."""
+        return self.options.mode == "shadow"
 
     @property
     def stay_id(self) -> int | None:

@@ -1,20 +1,14 @@
-"""What each action does to a bed's record: stays, pauses, limits, answers and assessments."""
+"""What each action does to a bed's record: stays, pauses, limits and answers."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from painwatch.core import actions, corrections, lifecycle
+from painwatch.core import actions, configuration, corrections, entries, lifecycle
 from painwatch.core.actions import ConflictError, open_stay
 from painwatch.core.alarm import Cause, EndReason, State
-from painwatch.core.assessment import is_retry, latest_findings, without_idle_clears
 from painwatch.core.bed import NEW_STAY, Bed, Gap, Owner, Pause, Stay, WhoseFace
 from painwatch.core.changes import Draft
 from painwatch.core.reading import FRESH_SECONDS, Unwatched
-
-# A nurse's device may be this far ahead of the server's clock.
-_CLOCK_TOLERANCE = timedelta(minutes=5)
-# A patient may be assessed this long before Painwatch learns of them.
-_BEFORE_ADMISSION = timedelta(days=1)
 
 
 def apply(draft: Draft, action: actions.Action) -> None:
@@ -60,13 +54,15 @@ def apply(draft: Draft, action: actions.Action) -> None:
         case actions.AdjustLimits():
             _adjust_limits(draft, action)
         case actions.Configure():
-            _configure(draft, action)
+            configuration.configure(draft, action)
         case actions.Acknowledge():
             lifecycle.acknowledge(draft, draft.bed.alarm(action.alarm), action.by, time, {})
         case actions.Silence():
             _silence(draft, action)
         case actions.Assess():
-            _assess(draft, action)
+            entries.assess(draft, action)
+        case actions.Intervene():
+            entries.intervene(draft, action)
         case actions.Claim():
             _claim(draft, action)
         case actions.DeliveryFails():
@@ -148,6 +144,7 @@ def _with_stay_of(bed: Bed, other: Bed) -> Bed:
         corrections=other.corrections,
         baseline_revision=other.baseline_revision,
         whose_face=other.whose_face,
+        charting=other.charting,
         episode=other.episode,
         gap=other.gap,
         checkpoints=other.checkpoints,
@@ -201,6 +198,7 @@ def _move_in(draft: Draft, action: actions.MoveIn) -> None:
     stay = open_stay(action.source)
     if draft.bed.occupied and action.has_seen_a_face:
         raise ConflictError("another patient is in this bed: discharge them first")
+    configuration.check_admitted(action.source, draft.bed.rules)
     _make_room(draft, time)
     moving = action.source.alarms_of_stay()
     draft.bed = _with_stay_of(draft.bed, action.source)
@@ -213,6 +211,7 @@ def _move_in(draft: Draft, action: actions.MoveIn) -> None:
             lifecycle.relocate(draft, alarm, time)
     place = {"bed": draft.bed.name, "ward": draft.bed.ward, "moved_at": time}
     draft.put_stay(stay.model_copy(update=place))
+    lifecycle.follow_mode(draft, time)
 
 
 def _pause(draft: Draft, action: actions.BeginPause) -> None:
@@ -241,44 +240,10 @@ def _adjust_limits(draft: Draft, action: actions.AdjustLimits) -> None:
     draft.set(stay_limits={**draft.bed.stay_limits, **action.limits})
 
 
-def _configure(draft: Draft, action: actions.Configure) -> None:
-    draft.set(ward=action.ward, options=draft.bed.options.model_copy(update=action.options))
-    if draft.bed.occupied:
-        draft.put_stay(open_stay(draft.bed).model_copy(update={"ward": action.ward}))
-    # Alarms that still need a nurse follow their bed to its new ward.
-    for alarm in draft.bed.alarms:
-        lifecycle.relocate(draft, alarm, action.time)
-
-
 def _silence(draft: Draft, action: actions.Silence) -> None:
     alarm = draft.bed.alarm(action.alarm)
     if alarm.state is State.RAISED:
         draft.update_alarm(alarm, silenced_until=action.time + timedelta(seconds=action.seconds))
-
-
-def _assess(draft: Draft, action: actions.Assess) -> None:
-    if action.entry.time > action.time + _CLOCK_TOLERANCE:
-        raise ConflictError("an assessment's time cannot be in the future")
-    # A time that is a little ahead must not outrank the entries that follow it.
-    entry = action.entry.model_copy(update={"time": min(action.entry.time, action.time)})
-    stay = draft.bed.stay
-    if stay and entry.time < min(stay.admitted_at, action.time) - _BEFORE_ADMISSION:
-        raise ConflictError("that time is long before this stay began")
-    if action.alarm is None:
-        draft.changes.append(entry.model_copy(update={"stay": draft.bed.stay_id}))
-        return
-
-    alarm = draft.bed.alarm(action.alarm)
-    entry = entry.model_copy(update={"stay": alarm.stay, "alarm": alarm.id})
-    entry = without_idle_clears(entry, action.earlier)
-    findings = latest_findings([*action.earlier, entry])
-    if not action.acknowledges:
-        draft.changes.append(entry)
-        draft.update_alarm(alarm, **findings)
-        return
-    if entry.findings() and not is_retry(entry, action.earlier):
-        draft.changes.append(entry)
-    lifecycle.acknowledge(draft, alarm, entry.by, action.time, findings)
 
 
 def _claim(draft: Draft, action: actions.Claim) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from painwatch.core.alarm import Alarm, Cause, Episode, State
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Gap, Stay
+from painwatch.core.charting import Intervention
 
 EventType = Literal[
     "alarm.raised", "alarm.updated", "alarm.escalated", "alarm.acknowledged", "alarm.resolved"
@@ -32,7 +33,7 @@ class AlarmEvent:
         return None
 
 
-Change = AlarmEvent | Episode | Gap | Stay | Assessment
+Change = AlarmEvent | Episode | Gap | Stay | Assessment | Intervention
 """A row to store, as it is to be from now on."""
 
 
@@ -48,11 +49,14 @@ class Draft:
         self.bed = replace(self.bed, **fields)
 
     def add_alarm(self, cause: Cause, time: datetime, **fields: Any) -> Alarm:
-        """Raises an alarm. One about a destination belongs to no patient."""
+        """Raises an alarm. One about a destination belongs to no patient, and is always live."""
         stay = self.bed.stay
+        shadow = self.bed.in_shadow
         if cause is Cause.DELIVERY_FAILING:
             stay = None
+            shadow = False
         alarm = Alarm(
+            shadow=shadow,
             bed=self.bed.name,
             ward=self.bed.ward,
             stay=stay.id if stay else None,
@@ -60,7 +64,7 @@ class Draft:
             kind=cause.kind,
             cause=cause,
             time=time,
-            escalates_at=self.next_escalation(time),
+            escalates_at=None if shadow else self.next_escalation(time),
             **fields,
         )
         self.set(alarms=(*self.bed.alarms, alarm))
@@ -71,6 +75,8 @@ class Draft:
         self, alarm: Alarm, event: EventType = "alarm.updated", **fields: Any
     ) -> Alarm:
         """Changes an alarm and tells of it, unless it already is as `fields` say."""
+        if alarm.shadow:
+            fields.pop("escalates_at", None)
         if all(getattr(alarm, name) == value for name, value in fields.items()):
             return alarm
         before = alarm
@@ -83,7 +89,15 @@ class Draft:
                 alarms.append(alarm)
         self.set(alarms=tuple(alarms))
         self.changes.append(AlarmEvent(event, alarm, before))
+        is_of_patient = alarm.kind == "pain" and alarm.stay == self.bed.stay_id
+        if event == "alarm.resolved" and is_of_patient and not alarm.shadow:
+            self.reveal_estimate(max(filter(None, (alarm.ended_at, alarm.acknowledged_at))))
         return alarm
+
+    def reveal_estimate(self, time: datetime) -> None:
+        """Has a blind ward show the estimate for a while, so that the next score is not blind."""
+        if self.bed.rules.blind:
+            self.set(charting=self.bed.charting.revealed(time))
 
     def put_episode(self, episode: Episode) -> None:
         """Makes `episode` the one that is going on."""

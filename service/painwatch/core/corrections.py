@@ -37,8 +37,11 @@ def withdraw(draft: Draft) -> None:
 
 
 def learn_from_verdict(draft: Draft, alarm: Alarm) -> None:
-    """Vouches for the face that raised a false alarm, and stops when the verdict is changed."""
-    if not draft.bed.occupied or alarm.stay != draft.bed.stay_id:
+    """Vouches for the face that raised a false alarm, and stops when the verdict is changed.
+
+    A shadow alarm is judged from a picture and not at the bedside, so it teaches nothing.
+    """
+    if alarm.shadow or not draft.bed.occupied or alarm.stay != draft.bed.stay_id:
         return
     corrections = draft.bed.corrections
     faces = {uid: face for uid, face in corrections.false_alarms.items() if uid != alarm.uid}

@@ -90,6 +90,13 @@ class EscalationDue:
 
 
 @dataclass(frozen=True, slots=True)
+class OtherMode:
+    """Something that began in the bed's other mode may still be going on."""
+
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Restatement:
     """Changes nothing. The owner says again which alarms it takes to be going on."""
 
@@ -111,6 +118,7 @@ Finding = (
     | FaultOver
     | Coverage
     | EscalationDue
+    | OtherMode
     | Restatement
     | WrongFace
 )

@@ -56,8 +56,22 @@ class Grade(NamedTuple):
     """The action units that it was measured from, on which PainNet is centred too."""
     smile: float
     """How far the corners of the lips are pulled up, from 0 to 1."""
-    is_judged: bool = True
-    """False while the face has no trusted rest, and nothing else says that this is pain."""
+    level_if_pain: Level
+    """Its level at any sensitivity that makes it count. `none` for a face that is vouched for."""
+    shift: float
+    """What the bed's sensitivity has added to its evidence and its strength."""
+    has_rest: bool = True
+    """Whether it was held against a rest that is trusted."""
+
+    @property
+    def is_judged(self) -> bool:
+        """False while the face has no trusted rest, and nothing else says that this is pain."""
+        return self.has_rest or self.evidence > 0
+
+    @property
+    def usual_evidence(self) -> float:
+        """Its evidence at the usual sensitivity."""
+        return self.evidence - self.shift
 
 
 class _Movement(NamedTuple):
@@ -103,14 +117,20 @@ class Judge(NamedTuple):
         grade = self._against_baseline(face)
         for vouched in self.vouched:
             if vouched.covers(face):
-                resting = np.minimum(face.units, np.array(vouched.units, np.float32))
                 evidence = min(grade.evidence, _VOUCHED_ODDS)
-                score = _probability(evidence)
-                return Grade(Level.NONE, score, evidence, evidence, resting, grade.smile)
+                return grade._replace(
+                    level=Level.NONE,
+                    score=probability(evidence),
+                    evidence=evidence,
+                    strength=evidence,
+                    resting=np.minimum(face.units, np.array(vouched.units, np.float32)),
+                    level_if_pain=Level.NONE,
+                    has_rest=True,
+                )
         return grade
 
     def _against_baseline(self, face: Features) -> Grade:
-        shift = (self.sensitivity - USUAL_SENSITIVITY) * _SENSITIVITY_ODDS
+        shift = sensitivity_odds(self.sensitivity)
         smile = float(face.units[UNIT["AU12"]])
         strong = strength(face) + shift
         evidence = strong
@@ -121,9 +141,11 @@ class Judge(NamedTuple):
             strong = max(strong, min(moderate, any_pain))
             evidence = max(strong, any_pain)
             if rest.trusted:
-                level = _level(evidence, *_higher_levels(face, movement))
+                if_pain = _level_of_pain(*_higher_levels(face, movement))
+                level = if_pain if evidence > 0 else Level.NONE
+                score = probability(evidence)
                 resting = self._resting_units(face, rest)
-                return Grade(level, _probability(evidence), evidence, strong, resting, smile)
+                return Grade(level, score, evidence, strong, resting, smile, if_pain, shift)
 
         shown = max(face.odds[0] + shift, evidence)
         if self.not_at_rest:
@@ -131,9 +153,11 @@ class Judge(NamedTuple):
         if rest and rest.odds[0] >= 0:
             # Until a nurse vouches for it, the tense face does not flicker down to "no pain".
             shown = max(shown, face.odds[0] - rest.odds[0] + SAME_FACE_ODDS)
-        level = _level(shown, face.odds[1], face.odds[2])
+        if_pain = _level_of_pain(face.odds[1], face.odds[2])
+        level = if_pain if shown > 0 else Level.NONE
+        score = probability(shown)
         resting = self.baseline.population
-        return Grade(level, _probability(shown), evidence, strong, resting, smile, evidence > 0)
+        return Grade(level, score, evidence, strong, resting, smile, if_pain, shift, has_rest=False)
 
     def _resting_units(self, face: Features, rest: Rest) -> Array:
         """A lined face has little room to move, so its lines must not lessen a strong grimace."""
@@ -156,9 +180,7 @@ def _higher_levels(face: Features, movement: _Movement) -> tuple[float, float]:
     return max(moderate, strength(face)), severe
 
 
-def _level(any_pain: float, moderate: float, severe: float) -> Level:
-    if any_pain <= 0:
-        return Level.NONE
+def _level_of_pain(moderate: float, severe: float) -> Level:
     if severe > 0:
         return Level.SEVERE
     if moderate > 0:
@@ -166,7 +188,13 @@ def _level(any_pain: float, moderate: float, severe: float) -> Level:
     return Level.LOW
 
 
-def _probability(odds: float) -> float:
+def sensitivity_odds(sensitivity: float) -> float:
+    """Returns what a bed's sensitivity adds to every margin."""
+    return (sensitivity - USUAL_SENSITIVITY) * _SENSITIVITY_ODDS
+
+
+def probability(odds: float) -> float:
+    """Converts log odds."""
     return 0.5 + math.tanh(odds / 2) / 2
 
 

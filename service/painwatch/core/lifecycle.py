@@ -14,6 +14,7 @@ from painwatch.core.findings import (
     Fault,
     FaultOver,
     Finding,
+    OtherMode,
     Pain,
     PainFrame,
     PainOver,
@@ -46,6 +47,8 @@ def apply(draft: Draft, finding: Finding) -> None:
             set_gap(draft, finding.time, finding.gap)
         case EscalationDue():
             _escalate(draft, finding.time)
+        case OtherMode():
+            follow_mode(draft, finding.time)
         case WrongFace():
             corrections.withdraw(draft)
 
@@ -71,8 +74,9 @@ def calls_again(bed: Bed, pain: Pain) -> bool:
     episode = bed.episode
     if episode is None or pain.frame is None:
         return False
-    answered_at = bed.alarm(episode.alarm).acknowledged_at
-    if answered_at is None:
+    alarm = bed.alarm(episode.alarm)
+    answered_at = alarm.acknowledged_at
+    if answered_at is None or alarm.shadow:
         return False
     if pain.frame.level.rank > episode.level_lately.rank:
         return True
@@ -84,7 +88,7 @@ def _raise_or_join(
 ) -> Episode:
     """Returns a new episode, which joins the unanswered pain alarm or else raises one."""
     alarm = draft.bed.unanswered_pain()
-    if alarm is None or draft.bed.limits.policy == "every_frame":
+    if alarm is None or draft.bed.in_shadow or draft.bed.limits.policy == "every_frame":
         alarm = draft.add_alarm(
             frame.cause,
             time,
@@ -167,6 +171,8 @@ def _add_past_episode(draft: Draft, past: PastPain) -> None:
     alarm = draft.bed.alarm(episode.alarm)
     if not draft.bed.occupied:
         resolve(draft, alarm, past.time, EndReason.DISCHARGED)
+    elif alarm.shadow:
+        resolve(draft, alarm, past.time, past.reason or EndReason.RELAXED)
     elif episode.number == 0:
         draft.update_alarm(alarm, ended_at=past.time, end_reason=past.reason)
 
@@ -187,7 +193,7 @@ def end_episode(
     draft.set(episode=None)
 
     alarm = draft.bed.alarm(episode.alarm)
-    if alarm.state is State.RAISED and not closes:
+    if alarm.is_unanswered_pain and not closes:
         draft.update_alarm(alarm, ended_at=time, end_reason=reason, level_now=level_now)
     else:
         resolve(draft, alarm, time, reason, level_now)
@@ -209,6 +215,16 @@ def relocate(draft: Draft, alarm: Alarm, time: datetime) -> None:
     if alarm.state is State.RAISED and alarm.ward != draft.bed.ward:
         fields["escalates_at"] = time
     draft.update_alarm(alarm, **fields)
+
+
+def follow_mode(draft: Draft, time: datetime) -> None:
+    """Ends what began in the other mode. The owner finds it again if it is still going on."""
+    bed = draft.bed
+    if bed.episode and bed.alarm(bed.episode.alarm).shadow != bed.in_shadow:
+        end_episode(draft, time, EndReason.MODE_CHANGED)
+    for alarm in draft.bed.alarms:
+        if alarm.is_about_sight and alarm.shadow != bed.in_shadow:
+            resolve(draft, alarm, time, EndReason.MODE_CHANGED)
 
 
 def acknowledge(

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from painmodels.labels import Level
 from painmodels.region import Region
 from painwatch.core.grading import USUAL_SENSITIVITY
+from painwatch.core.ward import Mode
 
 _LEVELS = {level.value: level for level in Level}
 
@@ -41,6 +42,11 @@ class Limits(BaseModel):
         """`lowest_level` as a level."""
         return _LEVELS[self.lowest_level]
 
+    @property
+    def delays(self) -> tuple[float, float, float]:
+        """The seconds for low, moderate and severe pain."""
+        return self.low_seconds, self.moderate_seconds, self.severe_seconds
+
     def laxer_than_default(self) -> list[str]:
         """Names the limits at which the bed calls later or less often than by default."""
         return [
@@ -53,6 +59,7 @@ class Limits(BaseModel):
 class BedOptions(Limits):
     """All that an admin sets for a bed, apart from its ward."""
 
+    mode: Mode = Field("live", description="In `shadow` mode, alarms are stored and reach nobody")
     region: Region | None = None
     policy: Literal["sustained", "every_frame"] = Field(
         "sustained",

@@ -2,18 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from painmodels.labels import LEVELS, Level
 from painwatch.core.alarm import Cause, EndReason
 from painwatch.core.grading import Grade
 from painwatch.core.limits import BedOptions
+from painwatch.core.margins import Weighed
 from painwatch.core.reading import FRESH_SECONDS, Reading
 
 # Less than any delay, so that no frame raises an alarm alone.
 _ONE_FRAME_SECONDS = 0.3
 # When two frames in a row show a sign, it is taken to have lasted between them, up to this long.
-_BETWEEN_FRAMES_SECONDS = 15.0
+BETWEEN_FRAMES_SECONDS = 15.0
 # A grimace may lose the track for a frame, so evidence drains slowly while the face is not seen.
 _UNSEEN_DRAIN = 0.25
 # Evidence fades slowly, so that signs which recur add up. Only its last stretch goes at once, so
@@ -34,6 +37,15 @@ _RELAXED_SECONDS = 2.0
 # The present level falls no faster than this, so that listeners are not told of every flicker.
 _PRESENT_SECONDS = 2.0
 _LONGEST_COUNTED_INTERVAL = 60.0
+_ROUNDING_SECONDS = 1e-6
+
+
+def weight_of(evidence: Any, strength: Any, doubt: Any) -> Any:
+    """Returns how much a frame with these margins counts, from 0 to 1. They can be arrays."""
+    clear = ((evidence - doubt) / _CLEAR_ODDS) ** 2
+    strong = (strength - doubt) / _CLEARLY_STRONG_ODDS
+    weight = np.minimum(np.maximum(np.maximum(clear, strong), _LEAST_WEIGHT), 1)
+    return weight * (evidence > doubt)
 
 
 class Sign(NamedTuple):
@@ -61,11 +73,15 @@ class Sign(NamedTuple):
             return self
         if weight == 0:
             return Sign(self._faded(passed, delay), False, False, self.lasted_at, self.fading)
-        most = _BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
+        most = BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
         seconds = min(self.seconds + weight * min(passed, most), delay)
-        if seconds < delay - 1e-6:
+        if seconds < delay - _ROUNDING_SECONDS:
             return Sign(seconds, True, False, self.lasted_at, self.fading)
         return Sign(seconds, True, True, at, self.fading)
+
+    def missing_seconds(self, delay: float) -> float:
+        """Returns how much more evidence it needs in order to last."""
+        return delay - _ROUNDING_SECONDS - self.seconds
 
     def _faded(self, passed: float, delay: float) -> float:
         quickly = min(max(self.seconds - (delay - _TWITCH_SECONDS), 0), passed)
@@ -103,8 +119,8 @@ class Evidence:
         self.inherited_level = level
         self.inherited_at = at
 
-    def weigh(self, reading: Reading, grade: Grade | None, limits: BedOptions) -> None:
-        """Adds one frame, which has a grade if its face was seen."""
+    def weigh(self, reading: Reading, grade: Grade | None, limits: BedOptions) -> Weighed:
+        """Adds one frame, which has a grade if its face was seen. Returns what a replay needs."""
         at = reading.stamp.seconds
         passed = 0.0
         if self.frame_at is not None:
@@ -114,16 +130,17 @@ class Evidence:
         self.level = reading.level
 
         weight = None
+        doubt = 0.0
         if grade:
-            weight = self._weight(grade, passed)
+            doubt = self._doubt(grade, passed)
+            weight = float(weight_of(grade.evidence, grade.strength, doubt))
             self.scored_at = at
         if grade and weight == 0:
             self.idle_level = grade.level
             self.idle_at = at
 
         signs = []
-        delays = (limits.low_seconds, limits.moderate_seconds, limits.severe_seconds)
-        for level, sign, delay in zip(LEVELS[1:], self.levels, delays, strict=True):
+        for level, sign, delay in zip(LEVELS[1:], self.levels, limits.delays, strict=True):
             signs.append(sign.weigh(_weight_for(level, reading, weight), at, passed, delay))
         self.levels = tuple(signs)
         vas_weight = _weight_for_high_vas(reading, grade, limits)
@@ -133,21 +150,17 @@ class Evidence:
             self.calm_seconds = 0.0
         elif _weight_for(limits.lowest, reading, weight) == 0:
             self.calm_seconds += passed
+        return Weighed(passed, grade, reading.vas, doubt)
 
-    def _weight(self, grade: Grade, passed: float) -> float:
-        """Returns how much a frame counts, from 0 to 1, and notes whether it was a smile."""
+    def _doubt(self, grade: Grade, passed: float) -> float:
+        """Returns the margin that a frame needs after a smile, and notes whether it was one."""
         faint, broad = _SMILE
         smile = min(max((grade.smile - faint) / (broad - faint), 0), 1)
         if grade.evidence < _PAINLESS_ODDS and smile > self.smiled:
             self.smiled = min(self.smiled + passed / _SMILE_BUILDS_SECONDS, smile)
         else:
             self.smiled = max(self.smiled - passed / _SMILE_FADES_SECONDS, 0)
-        doubt = _LAUGH_ODDS * min(smile, self.smiled)
-        if grade.evidence <= doubt:
-            return 0.0
-        clear = ((grade.evidence - doubt) / _CLEAR_ODDS) ** 2
-        strong = (grade.strength - doubt) / _CLEARLY_STRONG_ODDS
-        return min(max(clear, strong, _LEAST_WEIGHT), 1)
+        return _LAUGH_ODDS * min(smile, self.smiled)
 
     def alarming(self, limits: BedOptions) -> tuple[Cause, Level] | None:
         """Returns why the latest frame calls for an alarm and at what level, if it does."""

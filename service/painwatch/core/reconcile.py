@@ -107,7 +107,7 @@ def close_second(state: BedState, watch: Watch) -> list[Second]:
     """Sums up the readings that have not been stored yet, if there are any."""
     if not watch.samples:
         return []
-    second = seconds.sum_up(watch.samples, watch.stay, state.watcher.bundle)
+    second = seconds.sum_up(watch.samples, watch.stay, state.watcher.bundle, state.bed.limits)
     watch.samples = ()
     return [second]
 

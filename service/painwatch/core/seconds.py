@@ -3,16 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_high, mode
+from typing import NamedTuple
 
 import numpy as np
 
+from painmodels.arrays import Array
 from painmodels.observation import Status
+from painwatch.core import margins
+from painwatch.core.limits import Limits
+from painwatch.core.margins import Margins, Weighed
 from painwatch.core.reading import Features, Reading, Unwatched
-
-Sample = tuple[Reading, Features | None]
 
 # A frame that is stamped this many seconds early joins the open row, and reopens no stored one.
 _EARLY_SECONDS = 2
+
+
+class Sample(NamedTuple):
+    """All that is kept of a frame until its second is over."""
+
+    reading: Reading
+    features: Features | None
+    cues: Array | None
+    weighed: Weighed
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,21 +44,24 @@ class Second:
     features: Features | None = None
     bundle: str | None = None
     """The bundle that made the features."""
+    cues: Array | None = None
+    """Their mean, from which a ward can fit its own score and VAS."""
+    margins: Margins | None = None
 
 
 def belongs_with(samples: Sequence[Sample], reading: Reading) -> bool:
     """Whether `reading` goes in the same row as `samples`."""
     if not samples:
         return True
-    open_second = _second_of(samples[0][0])
+    open_second = _second_of(samples[0].reading)
     return open_second - _EARLY_SECONDS <= _second_of(reading) <= open_second
 
 
-def sum_up(samples: Sequence[Sample], stay: int, bundle: str) -> Second:
+def sum_up(samples: Sequence[Sample], stay: int, bundle: str, limits: Limits) -> Second:
     """Returns the median level, the mean score and features, and the highest VAS."""
-    readings = [reading for reading, _ in samples]
+    readings = [sample.reading for sample in samples]
     second = _second_of(readings[0])
-    faces = [features for _, features in samples if features]
+    faces = [sample.features for sample in samples if sample.features]
     if not faces:
         status = mode(reading.status for reading in readings)
         return Second(stay, second, status, frames=len(readings))
@@ -59,6 +74,8 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str) -> Second:
         embedding=faces[-1].embedding,
         yaw=fmean(face.yaw for face in faces),
     )
+    cues = [sample.cues for sample in samples if sample.cues is not None]
+    offsets = [reading.stamp.time.timestamp() - second for reading in readings]
     return Second(
         stay,
         second,
@@ -70,6 +87,8 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str) -> Second:
         vas=max(estimates, default=None),
         features=mean_features,
         bundle=bundle,
+        cues=np.mean(cues, axis=0) if cues else None,
+        margins=margins.of_second([sample.weighed for sample in samples], offsets, limits),
     )
 
 

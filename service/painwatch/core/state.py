@@ -12,6 +12,7 @@ from painwatch.core.baseline import Baseline, Standing
 from painwatch.core.bed import Bed
 from painwatch.core.changes import AlarmEvent, Change
 from painwatch.core.findings import Finding, Pain, PastPain
+from painwatch.core.fit import RecentCues
 from painwatch.core.grading import Judge
 from painwatch.core.pain import Evidence
 from painwatch.core.reading import Features, Stamp
@@ -80,7 +81,8 @@ class Decision:
     @property
     def alarm_events(self) -> list[AlarmEvent]:
         """What listeners must be told if it cannot be stored in time."""
-        return [change for change in self.changes if isinstance(change, AlarmEvent)]
+        events = [change for change in self.changes if isinstance(change, AlarmEvent)]
+        return [event for event in events if not event.alarm.shadow]
 
     @property
     def begins_episode(self) -> bool:
@@ -143,6 +145,8 @@ class Watch:
     """The latest scored faces, with their seconds on the bed's clock."""
     person: int | None = None
     """Whose they were, as perception counts."""
+    recent_cues: RecentCues | None = None
+    """Kept while the ward has a fit of its own."""
 
     def continues(self, earlier: Self) -> bool:
         """Whether this is the same watch as `earlier`, and not one that began since."""

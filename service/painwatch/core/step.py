@@ -8,6 +8,7 @@ come through here.
 from dataclasses import replace
 from datetime import datetime
 
+from painmodels.arrays import Array
 from painmodels.observation import Observation
 from painwatch.core import care, lifecycle, seconds
 from painwatch.core.actions import Action
@@ -20,17 +21,19 @@ from painwatch.core.findings import (
     Fault,
     FaultOver,
     Finding,
+    OtherMode,
     Pain,
     PainFrame,
     PainOver,
     PastPain,
     WrongFace,
 )
+from painwatch.core.fit import RecentCues, cues_of
 from painwatch.core.grading import Grade, odds_of, signs
 from painwatch.core.reading import FRESH_SECONDS, Features, Reading, Unwatched
 from painwatch.core.reconcile import checkpoint, close_second, reconcile, update_baseline
 from painwatch.core.resting import RestingFace
-from painwatch.core.seconds import Second
+from painwatch.core.seconds import Sample, Second
 from painwatch.core.state import BedState, Decision, Moment, Observed, Tick, Watch
 
 CHECKPOINT_SECONDS = 5.0
@@ -71,22 +74,29 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
     features = _features(observed.observation)
     reading = Reading(observed.stamp, observed.observation.status)
     grade = None
+    cues = None
     mended: list[Decision] = []
     if features:
         mended = _follow_person(state, watch, observed)
         grade = _grade_and_learn(state, watch, features, observed)
         reading = _scored(reading, grade, observed.observation.vas)
+        if reading.vas is not None:
+            cues = cues_of(features, grade, reading.vas)
+    shown = _fitted(state, watch, reading, cues)
+    if shown.vas is not None and reading.vas is not None:
+        # A ward's fit can add an alarm for a high VAS, and never takes one away.
+        reading = reading._replace(vas=max(reading.vas, shown.vas))
+    weighed = watch.evidence.weigh(reading, grade, limits)
 
-    events: list[Event] = [reading, *mended]
-    if not seconds.belongs_with(watch.samples, reading):
+    events: list[Event] = [shown, *mended]
+    if not seconds.belongs_with(watch.samples, shown):
         events += close_second(state, watch)
-    watch.samples = (*watch.samples, (reading, features))
+    watch.samples = (*watch.samples, Sample(shown, features, cues, weighed))
     watch.read_at = observed.now.time
 
     blame = _blame(observed, watch.sight.since_reading)
     watch.sight.frame_read(observed.observation.status, blame, limits.out_of_sight_seconds)
     watch.sight.stranger_read(observed.observation.status, observed.observation.sees_stranger)
-    watch.evidence.weigh(reading, grade, limits)
     findings += _pain_in_frame(state, watch, reading, features)
     return [*events, *_decide(state, findings, observed.now.time)]
 
@@ -101,6 +111,9 @@ def _tick(state: BedState, tick: Tick) -> list[Event]:
         if tick.frame_waiting:
             watch.sight.frame_arrived()
         watch.sight.check_camera()
+        if any(alarm.shadow != state.bed.in_shadow for alarm in state.bed.alarms):
+            # The mode changed while this server's decisions waited to be stored.
+            events += _decide(state, [OtherMode(tick.now.time)], tick.now.time)
         findings += _present_pain(state, watch, tick.now.time, tick.seconds, None, None)
         findings += _faults(state, watch)
         findings.append(_coverage(state, watch, tick.closing))
@@ -155,6 +168,7 @@ def _follow_person(state: BedState, watch: Watch, observed: Observed) -> list[De
     decisions = _decide(state, [WrongFace(observed.now.time)], observed.now.time)
     update_baseline(state, watch)
     watch.faces = ()
+    watch.recent_cues = None
     return decisions
 
 
@@ -174,6 +188,21 @@ def _scored(reading: Reading, grade: Grade, vas: float | None) -> Reading:
     if vas is not None:
         vas = round(vas, 1)
     return Reading(reading.stamp, reading.status, grade.level, round(grade.score, 4), vas)
+
+
+def _fitted(state: BedState, watch: Watch, reading: Reading, cues: Array | None) -> Reading:
+    """Returns a reading with the ward's own score and VAS, if it has fitted them to this bundle."""
+    fit = state.bed.rules.fit
+    if fit is None or fit.bundle != state.watcher.bundle:
+        return reading
+    if cues is None or reading.score is None or reading.vas is None:
+        return reading
+    if watch.recent_cues:
+        watch.recent_cues = watch.recent_cues.add(cues, reading.stamp.seconds)
+    else:
+        watch.recent_cues = RecentCues.of(cues, reading.stamp.seconds)
+    score, vas = fit.estimates(watch.recent_cues.mean, reading.score, reading.vas)
+    return reading._replace(score=round(score, 4), vas=round(vas, 1))
 
 
 def _blame(observed: Observed, interval: float) -> Cause:

@@ -89,6 +89,8 @@ class Listeners:
 
     def would_hear(self, bed: Bed) -> bool:
         """Whether anybody would get a pain alarm of this bed at once."""
+        if bed.in_shadow:
+            return False
         if any(wards is None or bed.ward in wards for wards in self._everywhere):
             return True
         return any(

@@ -29,6 +29,7 @@ class _Refusal(BaseModel):
 
 _NO_CAMERA = _Refusal(why="no camera is sending pictures of this bed")
 _PAUSED = _Refusal(why="the bed is paused, and is not looked at until that ends")
+_NOT_ADMITTED = _Refusal(why="this ward looks at no bed until its patient is admitted")
 _Outcome = Snapshot | _Refusal
 _OUTCOME = TypeAdapter[_Outcome](_Outcome)
 
@@ -73,10 +74,11 @@ class Snapshots:
 
     async def _take_here(self, live: LiveBed) -> _Outcome:
         frame = None
-        if live.hang_up and not live.bed.is_paused(now()):
+        if live.hang_up and not _ban(live):
             frame = await _next_frame(live)
-        if live.bed.is_paused(now()):
-            return _PAUSED
+        ban = _ban(live)
+        if ban:
+            return ban
         if frame is None:
             return _NO_CAMERA
         marks = live.perception.marks() if live.perception else None
@@ -87,8 +89,9 @@ class Snapshots:
             return _Refusal(why=f"the camera's picture cannot be read: {error}")
 
     async def _ask_owner(self, live: LiveBed) -> _Outcome:
-        if live.bed.is_paused(now()):
-            return _PAUSED
+        ban = _ban(live)
+        if ban:
+            return ban
         if live.bed.owner is None or live.bed.owner.server not in self._ward.peers:
             return _NO_CAMERA
         secret = PrivateKey.generate()
@@ -115,6 +118,15 @@ class Snapshots:
         outcome = await self._shared(live)
         sealed = SealedBox(PublicKey(key)).encrypt(_OUTCOME.dump_json(outcome))
         await self._store.write_unlocked(snapshots.answer, key, sealed)
+
+
+def _ban(live: LiveBed) -> _Refusal | None:
+    """Says why a bed must not be looked at now."""
+    if live.bed.is_paused(now()):
+        return _PAUSED
+    if live.bed.rules.require_admission and not live.bed.occupied:
+        return _NOT_ADMITTED
+    return None
 
 
 async def _next_frame(live: LiveBed) -> bytes | None:

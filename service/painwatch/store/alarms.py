@@ -35,6 +35,7 @@ _END_OF_TIME = 2**34
 _IS_OPEN = alarms.c.id.in_(
     select(alarms.c.id).where(alarms.c.state.in_([State.RAISED, State.ACKNOWLEDGED]))
 )
+_IS_LIVE = ~alarms.c.shadow
 _OPEN_IN_BEDS = select(alarms).where(
     _IS_OPEN, alarms.c.bed.concat("").in_(bindparam("beds", expanding=True))
 )
@@ -66,6 +67,9 @@ class Search:
     kind: Kind | None = None
     states: Sequence[State] = ()
     since: datetime | None = None
+    until: datetime | None = None
+    shadow: bool = False
+    judged: bool | None = None
 
     @property
     def is_for_open_alarms(self) -> bool:
@@ -81,6 +85,9 @@ class Search:
             and self.kind in (None, alarm.kind)
             and alarm.state in self.states
             and (self.since is None or alarm.time >= self.since)
+            and (self.until is None or alarm.time < self.until)
+            and self.shadow == alarm.shadow
+            and self.judged in (None, alarm.verdict is not None)
         )
 
 
@@ -163,6 +170,11 @@ def search(
         where.append(_IS_OPEN)
     if asked.since:
         where += _since(connection, asked.since)
+    if asked.until:
+        where.append(alarms.c.time < asked.until)
+    if asked.judged is not None:
+        where.append(alarms.c.verdict.is_not(None) if asked.judged else alarms.c.verdict.is_(None))
+    where.append(alarms.c.shadow if asked.shadow else _IS_LIVE)
     if before is not None:
         where.append(alarms.c.id < before)
     return find(connection, *where, limit=limit)
@@ -210,8 +222,8 @@ def search_periods(
     start: tuple[datetime, int] | None,
     limit: int,
 ) -> list[Alarm]:
-    """Returns alarms in order of time and id, from those of `start` on."""
-    where = _raised_between(asked.starts_from, asked.starts_before)
+    """Returns live alarms in order of time and id, from those of `start` on."""
+    where = [_IS_LIVE, *_raised_between(asked.starts_from, asked.starts_before)]
     if asked.patients is not None:
         theirs = stays.search(connection, viewer, patients=asked.patients)
         where.append(alarms.c.stay.in_([stay.id for stay in theirs]))
@@ -239,8 +251,8 @@ def search_periods(
 
 
 def of_stay(connection: Connection, stay: int, start: float, end: float) -> list[Alarm]:
-    """Returns a stay's alarms from `start` to before `end`, in seconds since 1970."""
-    return find(connection, alarms.c.stay == stay, *_raised_between(start, end))
+    """Returns a stay's live alarms from `start` to before `end`, in seconds since 1970."""
+    return find(connection, alarms.c.stay == stay, _IS_LIVE, *_raised_between(start, end))
 
 
 def _raised_between(start: float, end: float) -> list[ColumnElement[bool]]:

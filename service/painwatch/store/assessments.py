@@ -1,5 +1,7 @@
 """Finds what nurses have entered."""
 
+from collections.abc import Collection
+
 from sqlalchemy import ColumnElement, Connection, select
 
 from painwatch.core.assessment import Assessment
@@ -15,6 +17,11 @@ def _find(connection: Connection, *where: ColumnElement[bool]) -> list[Assessmen
 def of_alarm(connection: Connection, alarm: int) -> list[Assessment]:
     """Returns an alarm's entries in the order that they were made."""
     return _find(connection, assessments.c.alarm == alarm)
+
+
+def of_stays(connection: Connection, stays: Collection[int]) -> list[Assessment]:
+    """Returns every entry of these stays in the order that they were made."""
+    return _find(connection, assessments.c.stay.in_(stays))
 
 
 def between(connection: Connection, stay: int, start: float, end: float) -> list[Assessment]:

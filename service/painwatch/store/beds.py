@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -11,16 +12,23 @@ from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Gap, Owner, Pause, Stay, WhoseFace
 from painwatch.core.changes import AlarmEvent
+from painwatch.core.charting import Charting, Intervention
 from painwatch.core.findings import Finding
 from painwatch.core.limits import BedOptions
 from painwatch.core.resting import Corrections, Declaration
 from painwatch.core.state import BedState
 from painwatch.core.step import Event, step
+from painwatch.core.ward import WardRules
 from painwatch.store import alarms, checkpoints, events, gaps, stays, tables
 from painwatch.store.rows import upsert
 
-_NAMED = select(tables.beds).where(tables.beds.c.name.in_(bindparam("names", expanding=True)))
+_NAMED = (
+    select(tables.beds, tables.wards.c.rules)
+    .outerjoin(tables.wards, tables.wards.c.name == tables.beds.c.ward)
+    .where(tables.beds.c.name.in_(bindparam("names", expanding=True)))
+)
 _VERSIONS = select(tables.beds.c.name, tables.beds.c.version)
+_ENTRIES = {Assessment: tables.assessments, Intervention: tables.interventions}
 _UPDATE_ALARM = tables.alarms.update().where(tables.alarms.c.id == bindparam("which"))
 
 
@@ -68,6 +76,7 @@ def load_many(
             name=row.name,
             ward=row.ward,
             options=BedOptions(**row.options),
+            rules=WardRules(**row.rules or {}),
             owner=row.owner and Owner(server=row.owner, claim=row.claim, since=row.claimed_at),
             vacant=row.vacant,
             version=row.version,
@@ -78,6 +87,7 @@ def load_many(
             corrections=Corrections(**row.corrections or {}),
             baseline_revision=row.baseline_revision,
             whose_face=row.whose_face and WhoseFace(**row.whose_face),
+            charting=Charting(**row.charting or {}),
             episode=episode_by_bed.get(row.name),
             gap=open_gaps.get(row.stay),
             checkpoints=tuple(saved[row.stay]),
@@ -85,6 +95,14 @@ def load_many(
         )
         for row in rows
     ]
+
+
+def hidden_since(connection: Connection, stay: Stay, time: datetime) -> datetime | None:
+    """Returns from when a blind ward hides a stay's estimates, or None if it shows them all."""
+    bed = load(connection, stay.bed)
+    if bed is None or bed.stay_id != stay.id:
+        return None
+    return bed.hidden_since(time)
 
 
 def apply(
@@ -102,10 +120,19 @@ def apply(
 
 
 def apply_to_stay(
-    connection: Connection, stay: Stay, given: Action | Finding, picture: bytes | None = None
+    connection: Connection,
+    stay: Stay,
+    given: Action | Finding,
+    picture: bytes | None = None,
+    seen_in: Bed | None = None,
 ) -> list[Event]:
-    """Like `apply`, for what adds to a stay's history and leaves its bed's record alone."""
+    """Like `apply`, for what adds to a stay's history and leaves its bed's record alone.
+
+    An alarm keeps to the mode and the ward's rules of the bed that it was `seen_in`.
+    """
     record = Bed(stay.bed, stay.ward, stay=stay)
+    if seen_in:
+        record = replace(record, options=seen_in.options, rules=seen_in.rules)
     state, changes = step(BedState(record), given)
     return _save_changes(connection, record, state.bed, changes, picture).changes
 
@@ -129,6 +156,7 @@ def save(connection: Connection, bed: Bed) -> Bed:
         "corrections": bed.corrections.model_dump(mode="json", exclude_defaults=True) or None,
         "baseline_revision": bed.baseline_revision,
         "whose_face": bed.whose_face and bed.whose_face.model_dump(mode="json"),
+        "charting": bed.charting.model_dump(mode="json", exclude_defaults=True) or None,
     }
     if bed.pause:
         # To the microsecond, since its start is also the key of its gap.
@@ -145,7 +173,9 @@ def _save_changes(
     changes: Sequence[Event],
     picture: bytes | None,
 ) -> Outcome:
-    """Writes changes in their order, and gives new stays, alarms and assessments their ids."""
+    """Writes changes in their order, and gives new stays, alarms and entries their ids."""
+    if not after.rules.store_pictures:
+        picture = None
     ids = {alarm.uid: alarm.id for alarm in before.alarms}
     stored: list[Event] = []
     for change in changes:
@@ -165,8 +195,9 @@ def _save_changes(
                 upsert(connection, tables.episodes, [row])
             case Gap():
                 upsert(connection, tables.gaps, [change.model_dump()])
-            case Assessment():
-                insert = tables.assessments.insert().returning(tables.assessments.c.id)
+            case Assessment() | Intervention():
+                table = _ENTRIES[type(change)]
+                insert = table.insert().returning(table.c.id)
                 id = connection.execute(insert, change.model_dump(exclude={"id"})).scalar_one()
                 change = change.model_copy(update={"id": id})
         stored.append(change)

@@ -11,7 +11,7 @@ from painwatch.core.actions import Action, ConflictError
 from painwatch.core.alarm import Alarm, State
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Stay
-from painwatch.store import alarms, assessments, audit, beds, readings, stays
+from painwatch.store import alarms, assessments, audit, beds, readings, stays, wards
 from painwatch.store.alarms import Reference
 from painwatch.store.credentials import Credential, Role
 from painwatch.store.errors import ExistsError, ForbiddenError, NoSuchBedError
@@ -33,7 +33,7 @@ _AUDITED_AS: dict[type[Action], str] = {
 _OPEN_A_STAY = (actions.BeginPause, actions.AdjustLimits)
 
 
-def _load(connection: Connection, by: Credential, name: str, stay: int | None = None) -> Bed:
+def load(connection: Connection, by: Credential, name: str, stay: int | None = None) -> Bed:
     """Returns a bed that `by` may see, if `stay` is still its latest."""
     bed = beds.load(connection, name, every_alarm=True)
     if bed is None or not by.sees(bed.ward):
@@ -52,7 +52,7 @@ def act(
     detail: Mapping[str, object],
 ) -> Bed:
     """Does something at a bed. `stay` is the one that the request means, if it says."""
-    bed = _load(connection, by, name, stay)
+    bed = load(connection, by, name, stay)
     if isinstance(action, _OPEN_A_STAY):
         bed = beds.apply(connection, bed, actions.OpenFirstStay(action.time)).bed
     if isinstance(action, actions.Admit | actions.ChangePatient):
@@ -88,14 +88,14 @@ def change_stay(
             raise ConflictError("this stay is over, and cannot be moved")
         return _name_past_stay(connection, by, stay, fields.get("patient", stay.patient))
 
-    bed = _load(connection, by, stay.bed, id)
+    bed = load(connection, by, stay.bed, id)
     if "patient" in fields:
         _refuse_second_bed(connection, by, bed, fields["patient"])
         bed = beds.apply(connection, bed, actions.NamePatient(time, fields["patient"])).bed
         audit.add(connection, by.name, "name_patient", bed.name, bed.ward, stay=id)
     changed = [bed]
     if target != bed.name:
-        changed = _move(connection, by, bed, _load(connection, by, target), time)
+        changed = _move(connection, by, bed, load(connection, by, target), time)
     return stays.get(connection, by, id), changed
 
 
@@ -140,7 +140,8 @@ def configure(
     assert ward is None or isinstance(ward, str)
     if not by.sees(ward):
         raise ForbiddenError("give the bed one of this token's wards")
-    bed = beds.apply(connection, bed, actions.Configure(time, ward, options)).bed
+    rules = wards.rules_of(connection, ward)
+    bed = beds.apply(connection, bed, actions.Configure(time, ward, rules, options)).bed
     changes = bed.options.model_dump(mode="json", include=set(options))
     if "ward" in fields:
         changes["ward"] = ward
@@ -157,7 +158,7 @@ def _load_with_alarm(connection: Connection, alarm: Alarm) -> Bed:
     return replace(bed, alarms=(alarm, *bed.alarms))
 
 
-def _act_on_alarm(
+def act_on_alarm(
     connection: Connection,
     by: Credential,
     alarm: Alarm,
@@ -165,6 +166,7 @@ def _act_on_alarm(
     what: str,
     **detail: object,
 ) -> beds.Outcome:
+    """Does something to an alarm, which is audited as `what`."""
     outcome = beds.apply(connection, _load_with_alarm(connection, alarm), action)
     if outcome.changes:
         where = (alarm.bed, alarm.ward, action.time)
@@ -198,7 +200,7 @@ def acknowledge(
     assert alarm.id is not None
     action = actions.acknowledgement(entry, alarm.uid, assessments.of_alarm(connection, alarm.id))
     what = "assess" if alarm.acknowledged_at else "acknowledge"
-    bed = _act_on_alarm(connection, by, alarm, action, what).bed
+    bed = act_on_alarm(connection, by, alarm, action, what).bed
     return alarms.get(connection, by, which), bed
 
 
@@ -208,7 +210,7 @@ def silence(
     """Stops an unanswered alarm's sound for a while."""
     alarm = alarms.get(connection, by, which)
     action = actions.Silence(time, by.name, alarm.uid, seconds)
-    bed = _act_on_alarm(connection, by, alarm, action, "silence", seconds=seconds).bed
+    bed = act_on_alarm(connection, by, alarm, action, "silence", seconds=seconds).bed
     return alarms.get(connection, by, which), bed
 
 
@@ -233,43 +235,3 @@ def store_late_answer(connection: Connection, answer: actions.Answer, stay: Stay
     else:
         nothing_found = Assessment(by=name, time=answer.time, recorded_at=answer.time)
         acknowledge(connection, by, uid, nothing_found)
-
-
-def assess(
-    connection: Connection, by: Credential, name: str, stay: int | None, entry: Assessment
-) -> tuple[Assessment, Bed]:
-    """Enters a bedside score for the bed's patient, or for an earlier `stay` in that bed."""
-    time = entry.recorded_at
-    bed = _load(connection, by, name)
-    if stay is None:
-        bed = beds.apply(connection, bed, actions.OpenFirstStay(time)).bed
-    meant = _assessed_stay(connection, by, bed, stay, entry)
-    if entry.alarm is None:
-        changes = beds.apply_to_stay(connection, meant, actions.Assess(time, entry))
-        audit.add(connection, by.name, "assess", bed.name, bed.ward, stay=meant.id)
-    else:
-        alarm = alarms.get(connection, by, entry.alarm)
-        if alarm.stay != meant.id:
-            raise ConflictError(f"alarm {alarm.id} is of another stay")
-        earlier = assessments.of_alarm(connection, entry.alarm)
-        action = actions.Assess(time, entry, alarm.uid, earlier)
-        outcome = _act_on_alarm(connection, by, alarm, action, "assess")
-        bed = outcome.bed
-        changes = outcome.changes
-    return next(change for change in changes if isinstance(change, Assessment)), bed
-
-
-def _assessed_stay(
-    connection: Connection, by: Credential, bed: Bed, id: int | None, entry: Assessment
-) -> Stay:
-    """Returns the stay that an entry is for, and refuses one that may be for the last patient."""
-    if id is not None:
-        stay = stays.get(connection, by, id)
-        if stay.bed != bed.name:
-            raise ConflictError(f"stay {id} is no longer the one in this bed")
-        return stay
-    if bed.stay is None or not bed.occupied:
-        raise ConflictError("no patient is in this bed: say which `stay` you mean")
-    if stays.left_after(connection, bed.name, entry.time):
-        raise ConflictError("that time is before the last discharge: say which `stay` you mean")
-    return bed.stay

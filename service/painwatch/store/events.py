@@ -36,8 +36,10 @@ _INSERT = events.insert().returning(events.c.id)
 
 
 def add(connection: Connection, event: AlarmEvent) -> None:
-    """Stores an event together with its pending deliveries."""
+    """Stores an event together with its pending deliveries. A shadow alarm has neither."""
     alarm = event.alarm
+    if alarm.shadow:
+        return
     row = {
         "type": event.type,
         "ward": alarm.ward,

@@ -51,10 +51,12 @@ def _tell_wards(
     told = {alarm.ward for alarm in alarms.about_destination(connection, destination.label)}
     # A ward's alarm shows on the bed whose alarm waits, or else on its first bed.
     column = tables.beds.c
-    query = select(column.name, column.ward).order_by(column.name != waiting_bed, column.name)
-    for name, ward in connection.execute(query).all():
+    query = select(column.name, column.ward, column.options["mode"].as_string())
+    query = query.order_by(column.name != waiting_bed, column.name)
+    for name, ward, mode in connection.execute(query).all():
         covered = any(destination.covers(name, ward, kind) for kind in ("pain", "technical"))
-        if ward in told or not (covered or name == waiting_bed):
+        relies_on_it = name == waiting_bed or (covered and mode != "shadow")
+        if ward in told or not relies_on_it:
             continue
         told.add(ward)
         for bed in beds.load_many(connection, [name]):

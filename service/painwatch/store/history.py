@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Row, case, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Row, func, literal_column, select
 
 from painmodels.labels import LEVELS, Level
 from painmodels.observation import Status
 from painwatch.core.bed import Gap, Stay
 from painwatch.core.reading import Unwatched
-from painwatch.core.sight import LEAST_SHARE_SEEN, LONGEST_INTERVAL_SECONDS
+from painwatch.core.sight import LEAST_SHARE_SEEN
 from painwatch.store import gaps
+from painwatch.store.seen import SECONDS_SEEN
 from painwatch.store.tables import readings
 from painwatch.times import Time
 
@@ -28,11 +29,6 @@ _UNSTORED_SECONDS = 2.0
 _ENOUGH_PAIN_SECONDS = 0.5
 # Reading this many seconds costs about as much as another query.
 _JOIN_SECONDS = 3600
-# The frames of a second share it, but none stands for more than the longest interval allowed.
-_SECONDS_SEEN = readings.c.scored * case(
-    (readings.c.frames < math.ceil(1 / LONGEST_INTERVAL_SECONDS), LONGEST_INTERVAL_SECONDS),
-    else_=literal_column("CAST(1 AS FLOAT) / frames"),
-)
 
 
 class Period(BaseModel):
@@ -46,6 +42,10 @@ class Period(BaseModel):
     frames: int
     scored: int
     share_seen: float = Field(description="How much of it the face was scored for, from 0 to 1")
+
+    def without_estimates(self) -> "Period":
+        """Returns it as a blind ward shows it."""
+        return self.model_copy(update={"level": None, "score": None, "vas": None})
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def _buckets(connection: Connection, stay: Stay, page: Span, watched: Span) -> d
     totals = select(
         index,
         func.count().label("seconds"),
-        func.sum(_SECONDS_SEEN).label("seconds_seen"),
+        func.sum(SECONDS_SEEN).label("seconds_seen"),
         func.max(c.level).label("level"),
         func.avg(c.score).label("score"),
         func.max(c.vas).label("vas"),

@@ -26,7 +26,7 @@ def keep(
     if not announced and any(end < decision.time for end in _ends_of_watch(decision, bed, stay)):
         return None
     if stay.discharged_at:
-        beds.apply_to_stay(connection, stay, pain, picture)
+        beds.apply_to_stay(connection, stay, pain, picture, seen_in=bed)
         return None
     present = beds.load(connection, stay.bed)
     assert present is not None

@@ -105,7 +105,8 @@ class Recorder:
         """Queues the core's events. `portrait` gives the frame's head, if an alarm may need it."""
         for event in happened:
             if isinstance(event, Decision):
-                picture = portrait() if event.shows_pain else None
+                keeps_picture = event.shows_pain and event.after.rules.store_pictures
+                picture = portrait() if keeps_picture else None
                 self._entries_made += 1
                 self._queue(Entry(self._server, self._entries_made, event, picture, monotonic))
             elif isinstance(event, Second) and len(self._seconds) < MOST_SECONDS:
@@ -248,7 +249,8 @@ def _commit(connection: Connection, entries: list[Entry], last_event: int) -> Co
     upsert(connection, recorders, [{"server": s, "committed": n} for s, n in committed.items()])
 
     uids = {event.alarm.uid for entry in entries for event in entry.decision.alarm_events}
-    stored = alarms.with_uids(connection, uids)
+    # One that was announced as live, and stored in shadow mode, is withdrawn like a refused one.
+    stored = [alarm for alarm in alarms.with_uids(connection, uids) if not alarm.shadow]
     announced = {e.alarm.uid for x in entries if x.announced for e in x.decision.alarm_events}
     for alarm in stored:
         if alarm.uid in announced and not events.has_any(connection, alarm, after=last_event):

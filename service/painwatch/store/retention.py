@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
 from painwatch.core.actions import ConflictError, Vacate
 from painwatch.core.alarm import State
-from painwatch.store import admissions, audit, beds, events, stays, tables
+from painwatch.store import admissions, audit, beds, events, stays, tables, wards
 from painwatch.store.credentials import Credential
 from painwatch.store.database import Database
 from painwatch.store.errors import NoSuchBedError
@@ -16,7 +16,11 @@ from painwatch.times import now
 _ROWS_A_PIECE = 500
 _SECONDS_A_PIECE = 10_000
 _KEPT_BEFORE_AN_ALARM = timedelta(minutes=5)
-_BY_THE_SECOND = (tables.readings, tables.features)
+_BY_THE_SECOND = (tables.readings, tables.features, tables.margins)
+_OF_A_STAY = (
+    gaps, tables.checkpoints, tables.assessments, tables.interventions, tables.quarters,
+    tables.placements,
+)  # fmt: skip
 _IS_UNANSWERED = alarms.c.state == State.RAISED
 
 
@@ -26,6 +30,7 @@ def expire(database: Database, time: datetime, picture_days: float, reading_days
     Nothing expires while its alarm is unanswered, or sooner than it was first recorded here.
     """
     _expire_pictures(database, time - timedelta(days=picture_days))
+    delete_unwanted_pictures(database)
     cutoff = time - timedelta(days=reading_days)
     _expire_readings(database, cutoff)
     still_open = select(alarms.c.id).where(alarms.c.state.in_([State.RAISED, State.ACKNOWLEDGED]))
@@ -40,7 +45,24 @@ def _expire_pictures(database: Database, cutoff: datetime) -> None:
     recent_stays = select(tables.stays.c.id).where(tables.stays.c.recorded_at >= cutoff)
     old = select(pictures.c.alarm).join(alarms)
     old = old.where(alarms.c.time < cutoff, ~_IS_UNANSWERED, alarms.c.stay.not_in(recent_stays))
-    piece = pictures.delete().where(pictures.c.alarm.in_(old.limit(_ROWS_A_PIECE)))
+    _delete_pictures(database, old)
+
+
+def delete_unwanted_pictures(database: Database) -> None:
+    """Deletes the pictures of every ward that stores none."""
+    with database.read() as connection:
+        names = [
+            name for name, rules in wards.every(connection).items() if not rules.store_pictures
+        ]
+    if names:
+        _delete_pictures(
+            database, select(pictures.c.alarm).join(alarms).where(alarms.c.ward.in_(names))
+        )
+        database.scrub()
+
+
+def _delete_pictures(database: Database, of_alarms: Select[int]) -> None:
+    piece = pictures.delete().where(pictures.c.alarm.in_(of_alarms.limit(_ROWS_A_PIECE)))
     deleted = 1
     while deleted:
         with database.write() as connection:
@@ -89,7 +111,7 @@ def erase_stay(database: Database, by: Credential, id: int) -> None:
     _delete_events(database, tables.events.c.alarm.in_(its_alarms))
     with database.write() as connection:
         _delete_alarms(connection, its_alarms)
-        for table in (*_BY_THE_SECOND, gaps, tables.checkpoints, tables.assessments):
+        for table in (*_BY_THE_SECOND, *_OF_A_STAY):
             connection.execute(table.delete().where(table.c.stay == id))
         bed = beds.load(connection, stay.bed)
         if bed and bed.stay_id == id:
@@ -111,6 +133,8 @@ def delete_bed(connection: Connection, by: Credential, name: str) -> None:
     if connection.scalar(its_alarms.where(alarms.c.stay.is_not(None)).limit(1)):
         raise ConflictError("the bed has alarms of a stay that was moved: erase that stay first")
     _delete_alarms(connection, its_alarms)
+    its_stays = select(tables.stays.c.id).where(in_bed)
+    connection.execute(tables.placements.delete().where(tables.placements.c.stay.in_(its_stays)))
     connection.execute(tables.stays.delete().where(in_bed))
     connection.execute(tables.beds.delete().where(tables.beds.c.name == name))
     audit.add(connection, by.name, "delete_bed", name, bed.ward)

@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from painwatch.core.bed import NEW_STAY, Stay
 from painwatch.store.credentials import Credential
 from painwatch.store.errors import NoSuchBedError, NotFoundError
-from painwatch.store.tables import alarms, beds, stays
+from painwatch.store.rows import upsert
+from painwatch.store.tables import alarms, beds, placements, stays
 from painwatch.times import from_seconds, iso
 
 
@@ -86,6 +87,17 @@ def with_history(
     return [stay for stay in found if not stay.discharged_at or stay.discharged_at >= ended_by]
 
 
+def overlapping(
+    connection: Connection, wards: Collection[str] | None, since: datetime, until: datetime
+) -> list[Stay]:
+    """Returns the stays of these wards, or of all, that reach into a time."""
+    ends_later = stays.c.discharged_at.is_(None) | (stays.c.discharged_at > since)
+    where = [stays.c.admitted_at < until, ends_later]
+    if wards is not None:
+        where.append(stays.c.ward.in_(wards))
+    return find(connection, *where)
+
+
 def open_stays_of(connection: Connection, patient: str) -> list[Stay]:
     """Returns where this patient is now."""
     return find(connection, stays.c.patient == patient, stays.c.discharged_at.is_(None))
@@ -102,10 +114,20 @@ def save(connection: Connection, stay: Stay) -> Stay:
     if stay.id == NEW_STAY:
         insert = stays.insert().returning(stays.c.id)
         id = connection.execute(insert, row | {"recorded_at": stay.admitted_at}).scalar_one()
-        return stay.model_copy(update={"id": id})
+        stay = stay.model_copy(update={"id": id})
+        _place(connection, stay)
+        return stay
     connection.execute(stays.update().where(stays.c.id == stay.id), row)
+    _place(connection, stay)
     # The alarms that are resolved follow too, so that a stay's ward sees all of them and no other.
     own = alarms.update().where(alarms.c.stay == stay.id)
     for name in ("patient", "ward"):
         connection.execute(own.where(alarms.c[name].is_distinct_from(row[name])), {name: row[name]})
     return stay
+
+
+def _place(connection: Connection, stay: Stay) -> None:
+    """Notes where a stay lies since its last move, so that its earlier time stays with its bed."""
+    since = stay.moved_at or stay.admitted_at
+    row = {"stay": stay.id, "since": since, "bed": stay.bed, "ward": stay.ward}
+    upsert(connection, placements, [row])

@@ -59,6 +59,14 @@ beds = Table(
     Column("corrections", _Json),
     Column("baseline_revision", Integer, nullable=False, server_default="0"),
     Column("whose_face", _Json),
+    Column("charting", _Json),
+)
+
+wards = Table(
+    "wards",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("rules", JSON, nullable=False),
 )
 
 stays = Table(
@@ -75,6 +83,15 @@ stays = Table(
     Index("stays_by_bed", "bed", "id"),
     Index("stays_by_patient", "patient"),
     sqlite_autoincrement=True,
+)
+
+placements = Table(
+    "placements",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("since", UtcTime, primary_key=True),
+    Column("bed", String, nullable=False),
+    Column("ward", String),
 )
 
 readings = Table(
@@ -98,6 +115,26 @@ features = Table(
     Column("second", BigInteger, primary_key=True),
     Column("bundle", String, nullable=False),
     Column("packed", LargeBinary, nullable=False),
+    Column("cues", LargeBinary),
+    sqlite_with_rowid=False,
+)
+
+margins = Table(
+    "margins",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("second", BigInteger, primary_key=True),
+    Column("limits", LargeBinary, nullable=False),
+    Column("frames", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+quarters = Table(
+    "quarters",
+    metadata,
+    Column("stay", BigInteger, primary_key=True),
+    Column("quarter", BigInteger, primary_key=True),
+    Column("seconds_seen", Double, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -158,6 +195,7 @@ alarms = Table(
     Column("end_reason", String),
     Column("findings_by", _Json),
     Column("face", _Json),
+    Column("shadow", Boolean, nullable=False, server_default=false()),
     Index("alarms_by_uid", "uid", unique=True),
     Index("alarms_by_stay", "stay", "id"),
     Index("alarms_by_kind", "kind", "id"),
@@ -198,8 +236,55 @@ assessments = Table(
     Column("verdict", String),
     Column("note", String),
     Column("clears", JSON, nullable=False),
+    Column("blind", Boolean, nullable=False, server_default=false()),
     Index("assessments_by_stay", "stay", "id"),
     Index("assessments_by_alarm", "alarm"),
+    sqlite_autoincrement=True,
+)
+
+interventions = Table(
+    "interventions",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("stay", BigInteger, nullable=False),
+    Column("by", String, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("recorded_at", UtcTime, nullable=False),
+    Column("what", String, nullable=False),
+    Column("reassess_minutes", Double),
+    Index("interventions_by_stay", "stay", "id"),
+    sqlite_autoincrement=True,
+)
+
+tunings = Table(
+    "tunings",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("ward", String, nullable=False),
+    Column("by", String, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("since", UtcTime, nullable=False),
+    Column("until", UtcTime, nullable=False),
+    Column("seen", Double, nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("error", String),
+    Column("result", _Json),
+    sqlite_autoincrement=True,
+)
+
+adjustments = Table(
+    "adjustments",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("ward", String, nullable=False),
+    Column("by", String, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("tuning", BigInteger, nullable=False),
+    Column("limits", JSON, nullable=False),
+    Column("fit", _Json),
+    Column("before", JSON, nullable=False),
+    Column("undone_at", UtcTime),
+    Column("undone_by", String),
     sqlite_autoincrement=True,
 )
 

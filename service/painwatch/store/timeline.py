@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 from painwatch.core.alarm import Alarm, Episode
 from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Gap, Stay
-from painwatch.store import alarms, assessments, gaps, history
+from painwatch.core.charting import Intervention
+from painwatch.store import alarms, assessments, gaps, history, interventions
 from painwatch.store.history import Period, Span
 
-Entry = Period | Gap | Alarm | Episode | Assessment
+Entry = Period | Gap | Alarm | Episode | Assessment | Intervention
 
 _PERIODS_A_PAGE = 2000
 
@@ -30,4 +31,5 @@ def page(
     entries += alarms.of_stay(connection, stay.id, start, end)
     entries += alarms.repeats_of_stay(connection, stay.id, start, end)
     entries += assessments.between(connection, stay.id, start, end)
+    entries += interventions.between(connection, stay.id, start, end)
     return entries, more

@@ -228,6 +228,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/beds/{bed}/interventions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Interventions
+         * @description The latest stay's or `stay`'s, newest first, with estimates and scores before and after.
+         */
+        get: operations["list_interventions_v1_beds__bed__interventions_get"];
+        put?: never;
+        /**
+         * Add Intervention
+         * @description Enters it under the caller's name. The bed's `reassess` has its reminder until a score.
+         */
+        post: operations["add_intervention_v1_beds__bed__interventions_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/beds/{bed}/readings": {
         parameters: {
             query?: never;
@@ -277,7 +301,7 @@ export interface paths {
         };
         /**
          * Export Timeline
-         * @description Readings, gaps, alarms, their repeats and assessments in one table, in order of time.
+         * @description Readings, gaps, alarms, their repeats and nurses' entries in one table, in order of time.
          */
         get: operations["export_timeline_v1_beds__bed__timeline_csv_get"];
         put?: never;
@@ -527,6 +551,178 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Wards
+         * @description Every ward that has a bed or settings of its own.
+         */
+        get: operations["list_wards_v1_wards_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards/{ward}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Ward
+         * @description One ward.
+         */
+        get: operations["get_ward_v1_wards__ward__get"];
+        /**
+         * Put Ward
+         * @description Changes the fields given. Giving `mode` sets that of every bed in the ward.
+         */
+        put: operations["put_ward_v1_wards__ward__put"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Report
+         * @description Alarms, time seen, and agreement with the nurses' scores. Days are the ward's own.
+         */
+        get: operations["get_report_v1_report_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/handover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Handover
+         * @description Each patient's time in pain and seen, alarms, scores, interventions and what is overdue.
+         */
+        get: operations["get_handover_v1_handover_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards/{ward}/tunings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tunings
+         * @description Newest first.
+         */
+        get: operations["list_tunings_v1_wards__ward__tunings_get"];
+        put?: never;
+        /**
+         * Start Tuning
+         * @description Starts a replay, which changes nothing. Ask for it again to follow its `progress`.
+         */
+        post: operations["start_tuning_v1_wards__ward__tunings_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards/{ward}/tunings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Tuning
+         * @description Its progress, and then its result.
+         */
+        get: operations["get_tuning_v1_wards__ward__tunings__id__get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards/{ward}/adjustments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Adjustments
+         * @description Newest first, with those that were undone.
+         */
+        get: operations["list_adjustments_v1_wards__ward__adjustments_get"];
+        put?: never;
+        /**
+         * Apply Adjustment
+         * @description Gives every bed of the ward a point's limits, or gives the ward the fit that was offered.
+         */
+        post: operations["apply_adjustment_v1_wards__ward__adjustments_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/wards/{ward}/adjustments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Undo Adjustment
+         * @description Puts back what each bed had before. The latest must be undone first.
+         */
+        delete: operations["undo_adjustment_v1_wards__ward__adjustments__id__delete"];
         options?: never;
         head?: never;
         patch?: never;
@@ -985,6 +1181,34 @@ export interface components {
             stay?: number | null;
         };
         /**
+         * Adjustment
+         * @description A point or a fit that an admin applied.
+         */
+        Adjustment: {
+            /** Id */
+            id: number;
+            /** Ward */
+            ward: string;
+            /** By */
+            by: string;
+            /** Time */
+            time: string;
+            /** Tuning */
+            tuning: number;
+            /**
+             * Limits
+             * @description What it set for every bed of the ward
+             */
+            limits: {
+                [key: string]: unknown;
+            };
+            fit: components["schemas"]["Fit"] | null;
+            /** Undone At */
+            undone_at: string | null;
+            /** Undone By */
+            undone_by: string | null;
+        };
+        /**
          * Admission
          * @description Who is admitted.
          */
@@ -1007,6 +1231,59 @@ export interface components {
             text: string;
         };
         /**
+         * Agreement
+         * @description The scores of one scale that are blind, or those that are not.
+         */
+        Agreement: {
+            scale: components["schemas"]["Scale"];
+            /** Blind */
+            blind: boolean;
+            /**
+             * Cut Off
+             * @description The lowest score that is taken as pain
+             */
+            cut_off: number;
+            /** Patients */
+            patients: number;
+            /**
+             * Scores
+             * @description Those that have an estimate. The figures are of these
+             */
+            scores: number;
+            /** In Pain */
+            in_pain: number;
+            /**
+             * Unseen
+             * @description Scores without one: the face was hardly seen, or it expired
+             */
+            unseen: number;
+            /** Unseen In Pain */
+            unseen_in_pain: number;
+            /** @description Of pain, the share that had an episode */
+            sensitivity: components["schemas"]["Figure"] | null;
+            /** @description Of no pain, the share that had none */
+            specificity: components["schemas"]["Figure"] | null;
+            /** @description Of the mean VAS */
+            auc: components["schemas"]["Figure"] | null;
+            /** @description Spearman's, of the mean VAS */
+            rank_correlation: components["schemas"]["Figure"] | null;
+            /**
+             * Too Little
+             * @description Why some figures are null
+             */
+            too_little: string | null;
+            /**
+             * Roc
+             * @description 1 - specificity, and sensitivity
+             */
+            roc: [
+                number,
+                number
+            ][];
+            /** By Score */
+            by_score: components["schemas"]["AtScore"][];
+        };
+        /**
          * Alarm
          * @description One call for a nurse.
          */
@@ -1027,6 +1304,12 @@ export interface components {
              * @default true
              */
             stored: boolean;
+            /**
+             * Shadow
+             * @description True if it came in shadow mode, and reached nobody
+             * @default false
+             */
+            shadow: boolean;
             /** Bed */
             bed: string;
             /** Ward */
@@ -1142,6 +1425,12 @@ export interface components {
             scale: components["schemas"]["Scale"] | null;
             /** Score */
             score: number | null;
+            /**
+             * Blind
+             * @description Whether the ward hid the estimate until this score
+             * @default false
+             */
+            blind: boolean;
             /** Verdict */
             verdict: ("true_alarm" | "false_alarm") | null;
             /** Note */
@@ -1152,6 +1441,22 @@ export interface components {
              * @default []
              */
             clears: ("note" | "verdict" | "nurse_score")[];
+        };
+        /**
+         * AtScore
+         * @description The mean VAS of the windows in which nurses gave one score.
+         */
+        AtScore: {
+            /** Score */
+            score: number;
+            /** Count */
+            count: number;
+            /** Lower Quartile */
+            lower_quartile: number;
+            /** Median */
+            median: number;
+            /** Upper Quartile */
+            upper_quartile: number;
         };
         /**
          * BedSettings
@@ -1222,6 +1527,13 @@ export interface components {
              * @default 900
              */
             remind_seconds?: number;
+            /**
+             * Mode
+             * @description In `shadow` mode, alarms are stored and reach nobody
+             * @default live
+             * @enum {string}
+             */
+            mode?: "live" | "shadow";
             region?: components["schemas"]["Region"] | null;
             /**
              * Policy
@@ -1324,6 +1636,13 @@ export interface components {
              * @default 900
              */
             remind_seconds: number;
+            /**
+             * Mode
+             * @description In `shadow` mode, alarms are stored and reach nobody
+             * @default live
+             * @enum {string}
+             */
+            mode: "live" | "shadow";
             region: components["schemas"]["Region"] | null;
             /**
              * Policy
@@ -1363,6 +1682,24 @@ export interface components {
              * @description Whether anybody would get its pain alarm at once
              */
             listening: boolean;
+            /** @description That of the stay's latest score, or else the ward's */
+            scale: components["schemas"]["Scale"];
+            last_score: components["schemas"]["LastScore"] | null;
+            /**
+             * Reassess
+             * @description Those that wait for a score, the soonest first
+             */
+            reassess: components["schemas"]["Reminder"][];
+            /**
+             * Hidden Since
+             * @description Set while a blind ward hides `level`, `score` and `vas`, here and in history
+             */
+            hidden_since: string | null;
+            /**
+             * Fitted
+             * @description Whether the ward's own fit gives the score or the VAS
+             */
+            fitted: boolean;
         };
         /**
          * BundleCard
@@ -1421,7 +1758,7 @@ export interface components {
              * Results
              * @default []
              */
-            results: components["schemas"]["Result"][];
+            results: components["schemas"]["painmodels__bundle__Result"][];
             /** Bundle */
             bundle: string;
         };
@@ -1431,6 +1768,44 @@ export interface components {
          * @enum {string}
          */
         Cause: "pain" | "high_vas" | "camera_lost" | "frames_not_scored" | "overloaded" | "too_few_frames" | "frozen" | "face_out_of_sight" | "delivery_failing";
+        /**
+         * Check
+         * @description The first point against the episodes that were really raised.
+         */
+        Check: {
+            /** Raised */
+            raised: number;
+            /** Replayed */
+            replayed: number;
+            /**
+             * Matched
+             * @description Pairs that begin within 2 s of each other
+             */
+            matched: number;
+            /**
+             * Agrees
+             * @description Whether those are at least 95% of both
+             */
+            agrees: boolean;
+        };
+        /**
+         * Choice
+         * @description One of a tuning's points, or its fit.
+         */
+        Choice: {
+            /** Tuning */
+            tuning: number;
+            /**
+             * Point
+             * @description Its index
+             */
+            point?: number | null;
+            /**
+             * Fit
+             * @default false
+             */
+            fit?: boolean;
+        };
         /**
          * Created
          * @description A new destination.
@@ -1574,11 +1949,68 @@ export interface components {
             url?: string | null;
         };
         /**
+         * Done
+         * @description What was done.
+         */
+        Done: {
+            /** Stay */
+            stay?: number | null;
+            /** What */
+            what: string;
+            /**
+             * Time
+             * @description When it was done, if that was not now
+             */
+            time?: string | null;
+            /**
+             * Reassess Minutes
+             * @description Null sets no reminder
+             * @default 30
+             */
+            reassess_minutes?: number | null;
+        };
+        /**
+         * Effect
+         * @description An intervention, and what came of it.
+         */
+        Effect: {
+            /** Id */
+            id: number | null;
+            /** Stay */
+            stay: number | null;
+            /** By */
+            by: string;
+            /**
+             * Time
+             * @description When it was done
+             */
+            time: string;
+            /**
+             * Recorded At
+             * @description When it was entered
+             */
+            recorded_at: string;
+            /** What */
+            what: string;
+            /** Reassess Minutes */
+            reassess_minutes: number | null;
+            /** Reassess At */
+            reassess_at: string | null;
+            /**
+             * Reassessment
+             * @description Null if none was asked for, or the stay ended without it
+             */
+            reassessment: ("waiting" | "overdue" | "done") | null;
+            before: components["schemas"]["Finding"];
+            /** @description At the next score, or when that was due */
+            after: components["schemas"]["Finding"] | null;
+        };
+        /**
          * EndReason
          * @description Why an episode or a fault is over.
          * @enum {string}
          */
-        EndReason: "relaxed" | "sight_lost" | "called_again" | "cleared" | "paused" | "moved" | "discharged" | "withdrawn";
+        EndReason: "relaxed" | "sight_lost" | "called_again" | "cleared" | "paused" | "moved" | "discharged" | "mode_changed" | "withdrawn";
         /**
          * Entry
          * @description One thing that someone did.
@@ -1631,6 +2063,41 @@ export interface components {
             end_reason: components["schemas"]["EndReason"] | null;
         };
         /**
+         * Figure
+         * @description A figure with its 95% interval.
+         */
+        Figure: {
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Value */
+            value: number;
+        };
+        /**
+         * Finding
+         * @description How the patient was at one time.
+         */
+        Finding: {
+            /** Time */
+            time: string;
+            score: components["schemas"]["Assessment"] | null;
+            /**
+             * Vas
+             * @description The mean of the five minutes before `time`
+             */
+            vas: number | null;
+            /** @description The highest of them */
+            level: components["schemas"]["Level"] | null;
+            /** Share Seen */
+            share_seen: number;
+            /**
+             * Hidden
+             * @description Whether a blind ward hides the estimate
+             */
+            hidden: boolean;
+        };
+        /**
          * Findings
          * @description What a nurse found. A null takes back what she herself entered before.
          */
@@ -1641,6 +2108,34 @@ export interface components {
             verdict?: ("true_alarm" | "false_alarm") | null;
             /** Nurse Score */
             nurse_score?: number | null;
+        };
+        /**
+         * Fit
+         * @description What takes the place of the bundle's score, its VAS, or both.
+         */
+        Fit: {
+            /** Bundle */
+            bundle: string;
+            score: components["schemas"]["Line"] | null;
+            vas: components["schemas"]["Line"] | null;
+        };
+        /**
+         * FitOffer
+         * @description Whether a ward's own score or VAS would be better.
+         */
+        FitOffer: {
+            /** Patients */
+            patients: number;
+            /** Scores */
+            scores: number;
+            /** @description Against pain or no pain, as 1 or 0 */
+            score: components["schemas"]["Trial"] | null;
+            /** @description Against the score, stretched to 0 to 10 */
+            vas: components["schemas"]["Trial"] | null;
+            /** @description What is offered: only those of the two that win */
+            fit: components["schemas"]["Fit"] | null;
+            /** Why */
+            why: string;
         };
         /**
          * Gap
@@ -1662,6 +2157,27 @@ export interface components {
         HTTPValidationError: {
             /** Detail */
             detail: components["schemas"]["ValidationError"][];
+        };
+        /**
+         * Handover
+         * @description A ward's patients in one shift, by bed.
+         */
+        Handover: {
+            /** Ward */
+            ward: string | null;
+            /** Time Zone */
+            time_zone: string;
+            /** Since */
+            since: string;
+            /** Until */
+            until: string;
+            /**
+             * Time
+             * @description When it was made
+             */
+            time: string;
+            /** Patients */
+            patients: components["schemas"]["OfPatient"][];
         };
         /**
          * Head
@@ -1689,6 +2205,51 @@ export interface components {
             yaw: number;
         };
         /**
+         * Interval
+         * @description A 95% interval.
+         */
+        Interval: {
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+        };
+        /**
+         * Intervals
+         * @description Each is null unless at least five patients have a part in its figure.
+         */
+        Intervals: {
+            share_seen: components["schemas"]["Interval"] | null;
+            alarms_per_bed_day: components["schemas"]["Interval"] | null;
+            true_share: components["schemas"]["Interval"] | null;
+        };
+        /**
+         * Intervention
+         * @description Something that was done against pain, such as a dose or a turn. It is never changed.
+         */
+        Intervention: {
+            /** Id */
+            id: number | null;
+            /** Stay */
+            stay: number | null;
+            /** By */
+            by: string;
+            /**
+             * Time
+             * @description When it was done
+             */
+            time: string;
+            /**
+             * Recorded At
+             * @description When it was entered
+             */
+            recorded_at: string;
+            /** What */
+            what: string;
+            /** Reassess Minutes */
+            reassess_minutes: number | null;
+        };
+        /**
          * Issued
          * @description A new credential with its token.
          */
@@ -1713,10 +2274,31 @@ export interface components {
             token: string;
         };
         /**
+         * LastScore
+         * @description A stay's latest bedside score.
+         */
+        LastScore: {
+            scale: components["schemas"]["Scale"];
+            /** Score */
+            score: number;
+            /** Time */
+            time: string;
+        };
+        /**
          * Level
          * @enum {string}
          */
         Level: "none" | "low" | "moderate" | "severe";
+        /**
+         * Line
+         * @description A weighted sum of the cues.
+         */
+        Line: {
+            /** Weights */
+            weights: number[];
+            /** Offset */
+            offset: number;
+        };
         /**
          * LoggingIn
          * @description What kind of session is wanted.
@@ -1777,6 +2359,131 @@ export interface components {
              */
             url: string;
         };
+        /**
+         * OfBed
+         * @description One bed, over all its patients.
+         */
+        OfBed: {
+            /** Bed Days */
+            bed_days: number;
+            /** Share Seen */
+            share_seen: number | null;
+            /** Alarms */
+            alarms: number;
+            /** Alarms Per Bed Day */
+            alarms_per_bed_day: number | null;
+            /** Bed */
+            bed: string;
+        };
+        /**
+         * OfDay
+         * @description One day of the ward's calendar.
+         */
+        OfDay: {
+            /** Bed Days */
+            bed_days: number;
+            /** Share Seen */
+            share_seen: number | null;
+            /** Alarms */
+            alarms: number;
+            /** Alarms Per Bed Day */
+            alarms_per_bed_day: number | null;
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+        };
+        /**
+         * OfHour
+         * @description One hour of the ward's clock, over all days.
+         */
+        OfHour: {
+            /** Bed Days */
+            bed_days: number;
+            /** Share Seen */
+            share_seen: number | null;
+            /** Alarms */
+            alarms: number;
+            /** Alarms Per Bed Day */
+            alarms_per_bed_day: number | null;
+            /** Hour */
+            hour: number;
+        };
+        /**
+         * OfPatient
+         * @description One stay's part of a shift.
+         */
+        OfPatient: {
+            stay: components["schemas"]["Stay"];
+            /**
+             * In Shadow
+             * @description Whether its bed is in shadow mode now
+             */
+            in_shadow: boolean;
+            /**
+             * Seconds
+             * @description Of the shift that lie within the stay, and have passed
+             */
+            seconds: number;
+            /** Seconds Seen */
+            seconds_seen: number;
+            /** Share Seen */
+            share_seen: number;
+            /**
+             * Hidden
+             * @description A blind ward's sheet has no estimates
+             */
+            hidden: boolean;
+            /**
+             * Seconds In Pain
+             * @description Null if hidden, or if nothing was seen
+             */
+            seconds_in_pain: number | null;
+            highest_level: components["schemas"]["Level"] | null;
+            /** Highest Vas */
+            highest_vas: number | null;
+            /** Pain Alarms */
+            pain_alarms: number;
+            /**
+             * Alarms
+             * @description The last 50 of those, oldest first
+             */
+            alarms: components["schemas"]["Alarm"][];
+            /** Technical Alarms */
+            technical_alarms: {
+                [key: string]: number;
+            };
+            /** Scores */
+            scores: components["schemas"]["Assessment"][];
+            /** Interventions */
+            interventions: components["schemas"]["Effect"][];
+            /**
+             * Unanswered
+             * @description Now, whenever they were raised
+             */
+            unanswered: components["schemas"]["Alarm"][];
+            /**
+             * Overdue
+             * @description The reassessments that are overdue now
+             */
+            overdue: components["schemas"]["Reminder"][];
+            /**
+             * Due
+             * @description Those that are still to come
+             */
+            due: components["schemas"]["Reminder"][];
+        };
+        /** Page[Adjustment] */
+        Page_Adjustment_: {
+            /** Items */
+            items: components["schemas"]["Adjustment"][];
+            /**
+             * Next
+             * @description Pass as `cursor` for more
+             */
+            next: string | null;
+        };
         /** Page[Alarm] */
         Page_Alarm_: {
             /** Items */
@@ -1821,6 +2528,16 @@ export interface components {
         Page_Delivery_: {
             /** Items */
             items: components["schemas"]["Delivery"][];
+            /**
+             * Next
+             * @description Pass as `cursor` for more
+             */
+            next: string | null;
+        };
+        /** Page[Effect] */
+        Page_Effect_: {
+            /** Items */
+            items: components["schemas"]["Effect"][];
             /**
              * Next
              * @description Pass as `cursor` for more
@@ -1881,6 +2598,26 @@ export interface components {
         Page_Stay_: {
             /** Items */
             items: components["schemas"]["Stay"][];
+            /**
+             * Next
+             * @description Pass as `cursor` for more
+             */
+            next: string | null;
+        };
+        /** Page[Tuning] */
+        Page_Tuning_: {
+            /** Items */
+            items: components["schemas"]["Tuning"][];
+            /**
+             * Next
+             * @description Pass as `cursor` for more
+             */
+            next: string | null;
+        };
+        /** Page[WardState] */
+        Page_WardState_: {
+            /** Items */
+            items: components["schemas"]["WardState"][];
             /**
              * Next
              * @description Pass as `cursor` for more
@@ -1961,6 +2698,37 @@ export interface components {
             share_seen: number;
         };
         /**
+         * Point
+         * @description What one setting would have given. Each episode counts as an alarm, as in shadow mode.
+         */
+        Point: {
+            /**
+             * Limits
+             * @description What it changes; nothing for the first point
+             */
+            limits: {
+                [key: string]: unknown;
+            };
+            /** Alarms */
+            alarms: number;
+            /** Alarms Per Bed Day */
+            alarms_per_bed_day: number | null;
+            /**
+             * Pain Caught
+             * @description The share of the confirmed pain
+             */
+            pain_caught: number | null;
+            /**
+             * Calm Scores Alarmed
+             * @description The share of the scores without pain
+             */
+            calm_scores_alarmed: number | null;
+            /** True Alarms Kept */
+            true_alarms_kept: number;
+            /** False Alarms Kept */
+            false_alarms_kept: number;
+        };
+        /**
          * Problem
          * @description What can be wrong with a camera's view.
          * @enum {string}
@@ -2013,6 +2781,86 @@ export interface components {
             bottom: number;
         };
         /**
+         * Reminder
+         * @description A reassessment that an intervention asks for.
+         */
+        Reminder: {
+            /** What */
+            what: string;
+            /**
+             * Time
+             * @description Of the intervention
+             */
+            time: string;
+            /** Due */
+            due: string;
+        };
+        /**
+         * Report
+         * @description `alarms` are pain alarms, live and shadow. It holds no patient reference.
+         */
+        Report: {
+            /** Bed Days */
+            bed_days: number;
+            /** Share Seen */
+            share_seen: number | null;
+            /** Alarms */
+            alarms: number;
+            /** Alarms Per Bed Day */
+            alarms_per_bed_day: number | null;
+            /**
+             * Ward
+             * @description Null is every ward that the caller sees
+             */
+            ward: string | null;
+            /** Time Zone */
+            time_zone: string;
+            /** Since */
+            since: string;
+            /** Until */
+            until: string;
+            /**
+             * Note
+             * @description Says so if there is no data, or little
+             */
+            note: string | null;
+            /** Patients */
+            patients: number;
+            /** Shadow Alarms */
+            shadow_alarms: number;
+            /**
+             * Judged
+             * @description The alarms that have a verdict
+             */
+            judged: number;
+            /** True Alarms */
+            true_alarms: number;
+            /**
+             * True Share
+             * @description Of those that were judged
+             */
+            true_share: number | null;
+            /** Unjudged Share */
+            unjudged_share: number | null;
+            intervals: components["schemas"]["Intervals"];
+            time_to_answer: components["schemas"]["TimeToAnswer"] | null;
+            /**
+             * Technical Alarms
+             * @description The commonest cause first
+             */
+            technical_alarms: {
+                [key: string]: number;
+            };
+            /** Beds */
+            beds: components["schemas"]["OfBed"][];
+            /** Hours */
+            hours: components["schemas"]["OfHour"][];
+            /** Days */
+            days: components["schemas"]["OfDay"][];
+            /** Agreement */
+            agreement: components["schemas"]["Agreement"][] | null;
+        };
+        /**
          * RestAnswer
          * @description A nurse's word on the face of the last few seconds.
          */
@@ -2042,25 +2890,6 @@ export interface components {
             yaw?: number;
             /** Bundle */
             bundle: string;
-        };
-        /** Result */
-        Result: {
-            /** Measure */
-            measure: string;
-            /** Data */
-            data: string;
-            /** Value */
-            value: number;
-            /**
-             * Interval
-             * @description 95% confidence
-             */
-            interval: [
-                number,
-                number
-            ] | null;
-            /** Count */
-            count: number;
         };
         /**
          * Role
@@ -2100,7 +2929,10 @@ export interface components {
             /** Stay */
             stay?: number | null;
             scale: components["schemas"]["Scale"];
-            /** Score */
+            /**
+             * Score
+             * @description NRS and PAINAD are from 0 to 10, CPOT from 0 to 8, and BPS from 3 to 12
+             */
             score: number;
             /** Note */
             note?: string | null;
@@ -2111,6 +2943,76 @@ export interface components {
             time?: string | null;
             /** Alarm */
             alarm?: number | null;
+        };
+        /**
+         * Setting
+         * @description The limits to change in a replay. Those that are left out stay as each bed had them.
+         */
+        Setting: {
+            /**
+             * Lowest Level
+             * @description That alarms
+             * @default low
+             * @enum {string}
+             */
+            lowest_level?: "low" | "moderate" | "severe";
+            /**
+             * Sensitivity
+             * @description Higher catches more pain, and is wrong more often
+             * @default 0.5
+             */
+            sensitivity?: number;
+            /**
+             * Low Seconds
+             * @description Of clear low pain before it counts
+             * @default 1.5
+             */
+            low_seconds?: number;
+            /**
+             * Moderate Seconds
+             * @default 0.5
+             */
+            moderate_seconds?: number;
+            /**
+             * Severe Seconds
+             * @default 0.5
+             */
+            severe_seconds?: number;
+            /**
+             * Quiet Seconds
+             * @description Without pain, to end an episode
+             * @default 15
+             */
+            quiet_seconds?: number;
+            /**
+             * Vas Threshold
+             * @description Null turns the VAS rule off
+             * @default 5
+             */
+            vas_threshold?: number | null;
+            /**
+             * Vas Seconds
+             * @description At that VAS before it alarms
+             * @default 30
+             */
+            vas_seconds?: number;
+            /**
+             * Out Of Sight Seconds
+             * @default 120
+             */
+            out_of_sight_seconds?: number;
+            /**
+             * Escalate Seconds
+             * @description Unanswered, for each step
+             * @default 120
+             */
+            escalate_seconds?: number;
+            /**
+             * Remind Seconds
+             * @description After acknowledgement, until lasting pain alarms again
+             * @default 900
+             */
+            remind_seconds?: number;
         };
         /**
          * Shown
@@ -2204,7 +3106,7 @@ export interface components {
             beds: components["schemas"]["BedState"][];
             /**
              * Alarms
-             * @description Those that are not resolved
+             * @description The live ones that are not resolved
              */
             alarms: components["schemas"]["Alarm"][];
             /** Database Down */
@@ -2331,6 +3233,46 @@ export interface components {
             remind_seconds?: number;
         };
         /**
+         * TimeToAnswer
+         * @description From a live pain alarm to its acknowledgement.
+         */
+        TimeToAnswer: {
+            /** Answered */
+            answered: number;
+            /** Unanswered */
+            unanswered: number;
+            /** Median Seconds */
+            median_seconds: number | null;
+            /**
+             * P90 Seconds
+             * @description Nine in ten were answered by then
+             */
+            p90_seconds: number | null;
+        };
+        /**
+         * Trial
+         * @description Root mean squared errors against the nurses' scores, on patients left out of the fit.
+         */
+        Trial: {
+            /** Fitted */
+            fitted: number;
+            /**
+             * Bundle
+             * @description Of the bundle's own estimate
+             */
+            bundle: number;
+            /**
+             * Constant
+             * @description Of always giving the other patients' mean
+             */
+            constant: number;
+            /**
+             * Wins
+             * @description Whether the fit is clearly better than both
+             */
+            wins: boolean;
+        };
+        /**
          * Tried
          * @description How a test message went.
          */
@@ -2339,6 +3281,58 @@ export interface components {
             delivered: boolean;
             /** Error */
             error: string | null;
+        };
+        /**
+         * Tuning
+         * @description One replay of a ward's days.
+         */
+        Tuning: {
+            /** Id */
+            id: number;
+            /** Ward */
+            ward: string;
+            /** By */
+            by: string;
+            /** Time */
+            time: string;
+            /** Since */
+            since: string;
+            /** Until */
+            until: string;
+            /**
+             * Progress
+             * @description From 0 to 1
+             */
+            progress: number;
+            /** Error */
+            error: string | null;
+            result: components["schemas"]["painwatch__pilot__tuning__Result"] | null;
+            /**
+             * State
+             * @description Where it stands.
+             * @enum {string}
+             */
+            readonly state: "running" | "done" | "failed";
+        };
+        /**
+         * TuningRequest
+         * @description The days to replay, as for a report, and the settings to try.
+         */
+        TuningRequest: {
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Zone
+             * @description If the ward has none
+             */
+            zone?: string | null;
+            /**
+             * Settings
+             * @description By default ten sensitivities and three more
+             */
+            settings?: components["schemas"]["Setting"][] | null;
         };
         /**
          * Unwatched
@@ -2358,6 +3352,126 @@ export interface components {
             input: unknown;
             /** Context */
             ctx: Record<string, never>;
+        };
+        /**
+         * WardSettings
+         * @description What an admin sets for a ward.
+         */
+        WardSettings: {
+            /**
+             * Mode
+             * @description Given to all its beds, and to each bed that joins it
+             * @default live
+             * @enum {string}
+             */
+            mode?: "live" | "shadow";
+            /**
+             * Time Zone
+             * @description Of its reports and shifts
+             */
+            time_zone?: string | null;
+            /**
+             * Shifts
+             * @description When each begins
+             * @default [
+             *       "07:00",
+             *       "15:00",
+             *       "23:00"
+             *     ]
+             */
+            shifts?: string[];
+            /**
+             * @description The bedside scale that is offered first
+             * @default NRS
+             */
+            scale?: components["schemas"]["Scale"];
+            /**
+             * Blind
+             * @description Hides estimates until a nurse has scored
+             * @default false
+             */
+            blind?: boolean;
+            /**
+             * Require Admission
+             * @description No frame of a bed is analysed until a patient is admitted
+             * @default false
+             */
+            require_admission?: boolean;
+            /**
+             * Store Pictures
+             * @description False also deletes those it has
+             * @default true
+             */
+            store_pictures?: boolean;
+        };
+        /**
+         * WardState
+         * @description A ward, its rules and its beds.
+         */
+        WardState: {
+            /**
+             * Mode
+             * @description Given to all its beds, and to each bed that joins it
+             * @default live
+             * @enum {string}
+             */
+            mode: "live" | "shadow";
+            /**
+             * Time Zone
+             * @description Of its reports and shifts
+             */
+            time_zone: string | null;
+            /**
+             * Shifts
+             * @description When each begins
+             * @default [
+             *       "07:00",
+             *       "15:00",
+             *       "23:00"
+             *     ]
+             */
+            shifts: string[];
+            /**
+             * @description The bedside scale that is offered first
+             * @default NRS
+             */
+            scale: components["schemas"]["Scale"];
+            /**
+             * Blind
+             * @description Hides estimates until a nurse has scored
+             * @default false
+             */
+            blind: boolean;
+            /**
+             * Require Admission
+             * @description No frame of a bed is analysed until a patient is admitted
+             * @default false
+             */
+            require_admission: boolean;
+            /**
+             * Store Pictures
+             * @description False also deletes those it has
+             * @default true
+             */
+            store_pictures: boolean;
+            /**
+             * Tuned Limits
+             * @description Given to each bed that joins the ward
+             * @default {}
+             */
+            tuned_limits: {
+                [key: string]: unknown;
+            };
+            fit: components["schemas"]["Fit"] | null;
+            /** Ward */
+            ward: string;
+            /** Beds */
+            beds: string[];
+            /**
+             * Beds In Shadow
+             * @description A bed's own `mode` can differ from its ward's
+             */
+            beds_in_shadow: string[];
         };
         /**
          * Window
@@ -2400,12 +3514,63 @@ export interface components {
              */
             readout: "expected";
         };
+        /** Result */
+        painmodels__bundle__Result: {
+            /** Measure */
+            measure: string;
+            /** Data */
+            data: string;
+            /** Value */
+            value: number;
+            /**
+             * Interval
+             * @description 95% confidence
+             */
+            interval: [
+                number,
+                number
+            ] | null;
+            /** Count */
+            count: number;
+        };
         /**
          * Role
          * @description What a face is taken for.
          * @enum {string}
          */
         painmodels__people__Role: "patient" | "in_question" | "picture" | "other";
+        /**
+         * Result
+         * @description What a tuning found. It holds nothing about any one patient.
+         */
+        painwatch__pilot__tuning__Result: {
+            /** Bed Days */
+            bed_days: number;
+            /** Patients */
+            patients: number;
+            /**
+             * Confirmed Pain
+             * @description Scores in pain, and true alarms without such a score
+             */
+            confirmed_pain: number;
+            /** Calm Scores */
+            calm_scores: number;
+            /** True Alarms */
+            true_alarms: number;
+            /** False Alarms */
+            false_alarms: number;
+            /** Points */
+            points: components["schemas"]["Point"][];
+            check: components["schemas"]["Check"];
+            /**
+             * Suggested
+             * @description The index of a point that is clearly better
+             */
+            suggested: number | null;
+            /** Why */
+            why: string;
+            fit: components["schemas"]["FitOffer"];
+        };
         /**
          * Role
          * @description What a credential may do.
@@ -4366,6 +5531,239 @@ export interface operations {
             };
         };
     };
+    list_interventions_v1_beds__bed__interventions_get: {
+        parameters: {
+            query?: {
+                /** @description The stay that is meant */
+                stay?: number | null;
+                limit?: number;
+                /** @description The last page's `next` */
+                cursor?: number | null;
+            };
+            header?: never;
+            path: {
+                bed: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Effect_"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    add_intervention_v1_beds__bed__interventions_post: {
+        parameters: {
+            query?: {
+                /** @description The stay that is meant */
+                stay?: number | null;
+            };
+            header?: never;
+            path: {
+                bed: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Done"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Intervention"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     list_readings_v1_beds__bed__readings_get: {
         parameters: {
             query?: {
@@ -5071,6 +6469,11 @@ export interface operations {
                 /** @description May be repeated */
                 state?: components["schemas"]["State"][] | null;
                 since?: string | null;
+                until?: string | null;
+                /** @description Those of shadow mode, and no others */
+                shadow?: boolean;
+                /** @description Whether it has a verdict */
+                judged?: boolean | null;
                 limit?: number;
                 /** @description The last page's `next` */
                 cursor?: number | null;
@@ -6151,6 +7554,1237 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    list_wards_v1_wards_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_WardState_"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_ward_v1_wards__ward__get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WardState"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    put_ward_v1_wards__ward__put: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WardSettings"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WardState"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_report_v1_report_get: {
+        parameters: {
+            query?: {
+                /** @description By default, a week before `until` */
+                since?: string | null;
+                /** @description A day is included; by default today */
+                until?: string | null;
+                /** @description Without it, all the caller's beds */
+                ward?: string | null;
+                /** @description If the ward has none; else UTC */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_handover_v1_handover_get: {
+        parameters: {
+            query?: {
+                /** @description A time in the shift; by default now */
+                at?: string | null;
+                /** @description In place of the shift's start */
+                since?: string | null;
+                /** @description In place of its end */
+                until?: string | null;
+                /** @description Without it, all the caller's beds */
+                ward?: string | null;
+                /** @description If the ward has none; else UTC */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handover"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    list_tunings_v1_wards__ward__tunings_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The last page's `next` */
+                cursor?: number | null;
+            };
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Tuning_"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    start_tuning_v1_wards__ward__tunings_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TuningRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tuning"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_tuning_v1_wards__ward__tunings__id__get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tuning"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    list_adjustments_v1_wards__ward__adjustments_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Adjustment_"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    apply_adjustment_v1_wards__ward__adjustments_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Choice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Adjustment"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    undo_adjustment_v1_wards__ward__adjustments__id__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                ward: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
                 };
             };
             /** @description Too many event streams */

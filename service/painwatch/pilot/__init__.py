@@ -1,0 +1,1 @@
+"""Measures Painwatch against a ward's own nurses: handovers, reports and tuning."""

@@ -1,0 +1,87 @@
+"""Enters nurses' scores and interventions: each is one transaction, with its audit entry."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from painwatch.core import actions
+from painwatch.core.actions import ConflictError
+from painwatch.core.assessment import RETRIED_WITHIN, Assessment
+from painwatch.core.bed import Bed, Stay
+from painwatch.core.charting import Intervention
+from painwatch.store import alarms, assessments, audit, beds, care, interventions, stays
+from painwatch.store.credentials import Credential
+
+
+def assess(
+    connection: Connection, by: Credential, name: str, stay: int | None, entry: Assessment
+) -> tuple[Assessment, Bed]:
+    """Enters a bedside score for the bed's patient, or for an earlier `stay` in that bed."""
+    time = entry.recorded_at
+    bed, meant = _bed_and_stay(connection, by, name, stay, entry)
+    if entry.alarm is None:
+        outcome = _enter(connection, by, bed, meant, actions.Assess(time, entry), "assess")
+    else:
+        alarm = alarms.get(connection, by, entry.alarm)
+        if alarm.stay != meant.id:
+            raise ConflictError(f"alarm {alarm.id} is of another stay")
+        earlier = assessments.of_alarm(connection, entry.alarm)
+        action = actions.Assess(time, entry, alarm.uid, earlier)
+        outcome = care.act_on_alarm(connection, by, alarm, action, "assess")
+    return next(each for each in outcome.changes if isinstance(each, Assessment)), outcome.bed
+
+
+def intervene(
+    connection: Connection, by: Credential, name: str, stay: int | None, entry: Intervention
+) -> tuple[Intervention, Bed]:
+    """Enters an intervention. The same again, as after a lost response, is not a second dose."""
+    bed, meant = _bed_and_stay(connection, by, name, stay, entry)
+    for last in interventions.of_stay(connection, meant.id, None, 1):
+        if _is_retry(entry, last):
+            return last, bed
+    action = actions.Intervene(entry.recorded_at, entry)
+    outcome = _enter(connection, by, bed, meant, action, "intervene")
+    return next(each for each in outcome.changes if isinstance(each, Intervention)), outcome.bed
+
+
+def _is_retry(entry: Intervention, last: Intervention) -> bool:
+    said = {"by", "what", "reassess_minutes"}
+    is_same = entry.model_dump(include=said) == last.model_dump(include=said)
+    apart = max(abs(entry.time - last.time), entry.recorded_at - last.recorded_at)
+    return is_same and apart < RETRIED_WITHIN
+
+
+def _enter(
+    connection: Connection, by: Credential, bed: Bed, stay: Stay, action: actions.Action, what: str
+) -> beds.Outcome:
+    audit.add(connection, by.name, what, bed.name, bed.ward, stay=stay.id)
+    if stay.id == bed.stay_id:
+        return beds.apply(connection, bed, action)
+    return beds.Outcome(bed, beds.apply_to_stay(connection, stay, action))
+
+
+def _bed_and_stay(
+    connection: Connection,
+    by: Credential,
+    name: str,
+    id: int | None,
+    entry: Assessment | Intervention,
+) -> tuple[Bed, Stay]:
+    """Returns a bed's record, and the stay that an entry is for."""
+    bed = care.load(connection, by, name)
+    if id is None:
+        bed = beds.apply(connection, bed, actions.OpenFirstStay(entry.recorded_at)).bed
+        return bed, _present_stay(connection, bed, entry.time)
+    stay = stays.get(connection, by, id)
+    if stay.bed != bed.name:
+        raise ConflictError(f"stay {id} is no longer the one in this bed")
+    return bed, stay
+
+
+def _present_stay(connection: Connection, bed: Bed, time: datetime) -> Stay:
+    """Returns the bed's open stay, and refuses an entry that may be for the last patient."""
+    if bed.stay is None or not bed.occupied:
+        raise ConflictError("no patient is in this bed: say which `stay` you mean")
+    if stays.left_after(connection, bed.name, time):
+        raise ConflictError("that time is before the last discharge: say which `stay` you mean")
+    return bed.stay

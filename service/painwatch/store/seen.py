@@ -1,0 +1,55 @@
+"""Counts the seconds for which a stay's face was seen, in each quarter of an hour.
+
+A month of a ward has too many readings to add up for a report. Every time zone's hours are made of
+whole quarters. The counts say nothing of pain, and outlast the readings.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, case, func, literal_column, select
+
+from painwatch.core.sight import LONGEST_INTERVAL_SECONDS
+from painwatch.store.rows import add_to
+from painwatch.store.tables import quarters, readings
+
+QUARTER = 900
+
+SECONDS_SEEN = readings.c.scored * case(
+    (readings.c.frames < math.ceil(1 / LONGEST_INTERVAL_SECONDS), LONGEST_INTERVAL_SECONDS),
+    else_=literal_column("CAST(1 AS FLOAT) / frames"),
+)
+"""The frames of a second share it, but none stands for more than the longest interval allowed."""
+
+
+def add(connection: Connection, new_readings: Iterable[tuple[int, int, float]]) -> None:
+    """Counts readings, each given as its stay, its second and how much of that was seen."""
+    totals: dict[tuple[int, int], float] = defaultdict(float)
+    for stay, second, seconds_seen in new_readings:
+        totals[stay, second // QUARTER] += seconds_seen
+    # In order, so that two servers never lock the same rows against each other.
+    rows = [
+        {"stay": stay, "quarter": quarter, "seconds_seen": total}
+        for (stay, quarter), total in sorted(totals.items())
+    ]
+    add_to(connection, quarters.c.seconds_seen, rows)
+
+
+def by_quarter(connection: Connection, stay: int, start: int, end: int) -> dict[int, float]:
+    """Returns the seconds seen from `start` to before `end`, by their quarter's number."""
+    first = math.ceil(start / QUARTER)
+    last = end // QUARTER
+    c = quarters.c
+    query = select(c.quarter, c.seconds_seen).where(c.stay == stay, c.quarter >= first)
+    found: dict[int, float] = dict(connection.execute(query.where(c.quarter < last)).all())
+    for since, until in {(start, min(first * QUARTER, end)), (max(last * QUARTER, start), end)}:
+        if since < until:
+            found[since // QUARTER] = _from_readings(connection, stay, since, until)
+    return found
+
+
+def _from_readings(connection: Connection, stay: int, start: int, end: int) -> float:
+    c = readings.c
+    query = select(func.sum(SECONDS_SEEN)).where(c.stay == stay, c.second >= start, c.second < end)
+    return float(connection.scalar(query) or 0)
