@@ -1,20 +1,20 @@
-"""FHIR's search parameters: what each looks at in a resource, and which values match it."""
+"""Reads the values of a FHIR search parameter, and says which resources match them."""
 
-import math
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from painwatch.api.fhir import dates
-from painwatch.api.fhir.resources import SYSTEM, UCUM, Resource
+from painwatch.api.fhir.resources import UCUM, Resource
 
 MOST_VALUES = 100
 
-_OBSERVATION_STATUS = "http://hl7.org/fhir/observation-status"
-_FLAG_STATUS = "http://hl7.org/fhir/flag-status"
+Kind = Literal["minute", "score", "flag"]
+"""What a resource is made from. An Observation is a minute of estimates, or a nurse's score."""
+
+_TARGETS = ("Patient", "Location", "Device", "Group", "Practitioner")
 _MODIFIERS = {
     "token": ("missing", "not"),
     "reference": ("missing", "identifier"),
@@ -66,8 +66,10 @@ class Parameter(NamedTuple):
 
     type: Literal["token", "reference", "date", "quantity", "string", "uri"]
     read: Callable[[Resource], Sequence[Any]]
-    possible: Sequence[Sequence[Any]] | None = None
-    """All that `read` can give, if that is little. A search that matches none needs no query."""
+    possible: Mapping[Kind, Sequence[Sequence[Any]]] = {}
+    """All that `read` can give, where that is little. A search that matches none needs no query."""
+    target: str = "Patient"
+    """The type of resource that a reference means if it names none."""
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,9 @@ class Criterion:
         """Whether just those resources match that have one of its values."""
         return not self.is_negated and self.missing is None
 
-    @property
-    def is_hopeless(self) -> bool:
-        """Whether no resource here can match."""
-        possible = self.parameter.possible
+    def rules_out(self, kind: Kind) -> bool:
+        """Whether no resource of this kind can match."""
+        possible = self.parameter.possible.get(kind)
         return possible is not None and not any(map(self.admits, possible))
 
     def matches(self, resource: Resource) -> bool:
@@ -124,7 +125,7 @@ def criterion(name: str, modifier: str, text: str, parameter: Parameter, base: s
             case "quantity":
                 values += _quantity(each)
             case "reference":
-                values += _reference(each, modifier, base)
+                values += _reference(each, modifier, base, parameter.target)
             case _:
                 values.append(_token(each))
     return Criterion(name, parameter, values, is_negated=modifier == "not")
@@ -155,15 +156,15 @@ def _token(text: str) -> Token:
     return Token(parts[0], parts[1] or None)
 
 
-def _reference(text: str, modifier: str, base: str) -> list[Token]:
+def _reference(text: str, modifier: str, base: str, target: str) -> list[Token]:
     if modifier == "identifier":
         identifier = _token(text)
-        # A patient's reference is stored without a system.
-        return [] if identifier.system else [Token("Patient", identifier.code)]
+        # A patient's reference and a nurse's name are stored without a system.
+        return [] if identifier.system else [Token(target, identifier.code)]
     text = _unescaped(text).removeprefix(f"{base}/")
     kind, _, id = text.partition("/")
-    if kind not in ("Patient", "Location", "Device", "Group") or not id:
-        return [Token(modifier or "Patient", text)]
+    if kind not in _TARGETS or not id:
+        return [Token(modifier or target, text)]
     return [Token(kind, id)] if modifier in ("", kind) else []
 
 
@@ -176,95 +177,3 @@ def _quantity(text: str) -> list[_Range]:
         return []
     prefix, value, decimals = found.groups()
     return [_Range(prefix or "eq", float(value), 0.5 / 10 ** len(decimals or ""))]
-
-
-def _codes(*concepts: Resource) -> list[Token]:
-    codings = [coding for concept in concepts for coding in concept.get("coding", ())]
-    return [Token(coding["system"], coding["code"]) for coding in codings]
-
-
-def _of_components(name: str) -> Callable[[Resource], list[Token]]:
-    return lambda resource: _codes(*(each.get(name, {}) for each in resource["component"]))
-
-
-def _subject(resource: Resource) -> list[Token]:
-    subject = resource["subject"]
-    return [Token(subject["type"], subject.get("identifier", {}).get("value"))]
-
-
-def _patient(resource: Resource) -> list[Token]:
-    return [token for token in _subject(resource) if token.system == "Patient"]
-
-
-def _period(name: str) -> Callable[[Resource], list[tuple[float, float]]]:
-    def read(resource: Resource) -> list[tuple[float, float]]:
-        period = resource[name]
-        start = datetime.fromisoformat(period["start"]).timestamp()
-        if "end" not in period:
-            return [(start, math.inf)]
-        # An end includes its own last millisecond.
-        return [(start, round(datetime.fromisoformat(period["end"]).timestamp() + 0.001, 3))]
-
-    return read
-
-
-def _always(kind: Any, *values: Token) -> Parameter:
-    """Returns a parameter for something that is the same, or absent, in every resource."""
-    return Parameter(kind, lambda _: values, [values])
-
-
-def _status(system: str, *codes: str) -> Parameter:
-    possible = [[Token(system, code)] for code in codes]
-    return Parameter("token", lambda resource: [Token(system, resource["status"])], possible)
-
-
-def _vas(resource: Resource) -> list[float]:
-    return [resource["valueQuantity"]["value"]] if "valueQuantity" in resource else []
-
-
-_VAS = Token(SYSTEM, "estimated-vas")
-_COMPONENTS = (Token(SYSTEM, "estimated-level"), Token(SYSTEM, "share_seen"))
-_A_DEVICE = _always("reference", Token("Device", None))
-_OF_ALL = {
-    "_id": Parameter("token", lambda resource: [Token("", resource["id"])]),
-    "patient": Parameter("reference", _patient),
-    "subject": Parameter("reference", _subject),
-    "encounter": _always("reference"),
-    "_tag": _always("token"),
-    "_security": _always("token"),
-    "_profile": _always("uri"),
-}
-_NO_SUCH_REFERENCES = (
-    "based-on", "derived-from", "focus", "has-member", "part-of", "performer", "specimen",
-)  # fmt: skip
-
-PARAMETERS: dict[str, dict[str, Parameter]] = {
-    "Observation": {
-        **_OF_ALL,
-        "date": Parameter("date", _period("effectivePeriod")),
-        "status": _status(_OBSERVATION_STATUS, "final", "preliminary"),
-        "code": _always("token", _VAS),
-        "component-code": _always("token", *_COMPONENTS),
-        "combo-code": _always("token", _VAS, *_COMPONENTS),
-        "method": _always("token", Token(SYSTEM, "facial-video")),
-        "value-quantity": Parameter("quantity", _vas),
-        "component-value-concept": Parameter("token", _of_components("valueCodeableConcept")),
-        "data-absent-reason": Parameter("token", lambda r: _codes(r.get("dataAbsentReason", {}))),
-        "device": _A_DEVICE,
-        "category": _always("token"),
-        "identifier": _always("token"),
-        "value-concept": _always("token"),
-        "value-date": _always("date"),
-        "value-string": _always("string"),
-        **dict.fromkeys(_NO_SUCH_REFERENCES, _always("reference")),
-    },
-    "Flag": {
-        **_OF_ALL,
-        "date": Parameter("date", _period("period")),
-        "status": _status(_FLAG_STATUS, "active", "inactive"),
-        "identifier": Parameter("token", lambda r: [Token(SYSTEM, r["identifier"][0]["value"])]),
-        "code": Parameter("token", lambda resource: _codes(resource["code"])),
-        "category": Parameter("token", lambda resource: _codes(*resource["category"])),
-        "author": _A_DEVICE,
-    },
-}

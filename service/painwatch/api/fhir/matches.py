@@ -1,47 +1,29 @@
 """Finds the resources that match a search: the database narrows, and the criteria decide."""
 
-import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
 from fastapi import HTTPException
 
-from painwatch.api.fhir import resources
-from painwatch.api.fhir.criteria import PARAMETERS, Token
-from painwatch.api.fhir.dates import Bounds
-from painwatch.api.fhir.resources import FINAL_AFTER, MINUTE, Resource
-from painwatch.api.fhir.search import TWO_NUMBERS, Cursor, Search, two_numbers
-from painwatch.api.pages import LARGEST
+from painwatch.api.fhir import observations, resources
+from painwatch.api.fhir.found import Cursor, Found, cursor_at, cut, time_of
+from painwatch.api.fhir.parameters import KINDS, PARAMETERS
+from painwatch.api.fhir.search import Search
 from painwatch.core.alarm import Alarm
-from painwatch.core.bed import Stay
-from painwatch.store import alarms, history, stays
+from painwatch.store import alarms
 from painwatch.store.audit import Exported
 from painwatch.store.credentials import Credential
 from painwatch.store.database import Connection
 from painwatch.store.errors import NotFoundError
-from painwatch.store.history import Period, Span
-from painwatch.times import now
 
 MOST_LOOKED_AT = 5000
 """For one page. If too few of them match, the page is short and still has a `next`."""
 MOST_COUNTED = 20_000
-MOST_SORTED_STAYS = 50
 
 _LARGEST_STEP = 1000
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_MICROSECOND = timedelta(microseconds=1)
-
-
-class Found(NamedTuple):
-    """A resource, whose it is, and the cursor of a page that begins with it."""
-
-    resource: Resource
-    whose: Exported
-    cursor: Cursor
 
 
 class Page(NamedTuple):
@@ -58,7 +40,7 @@ _Source = Callable[[Cursor | None, int], tuple[list[Found], Cursor | None]]
 
 def page(connection: Connection, viewer: Credential, search: Search) -> Page:
     """Returns one page of a search."""
-    if any(criterion.is_hopeless for criterion in search.criteria):
+    if all(search.rules_out(kind) for kind in KINDS[search.type]):
         return Page([], None, 0)
     source = _source(connection, viewer, search)
     if search.count == 0:
@@ -70,15 +52,10 @@ def page(connection: Connection, viewer: Credential, search: Search) -> Page:
 
 def one(connection: Connection, viewer: Credential, type: str, id: str) -> Found:
     """Returns a resource by its id, or raises NotFoundError."""
-    if type == "Flag" and re.fullmatch("[0-9]{1,15}", id):
-        return _flag(alarms.get(connection, viewer, int(id)))
-    if type == "Observation" and re.fullmatch(TWO_NUMBERS, id):
-        stay_id, second = two_numbers(id)
-        stay = stays.get(connection, viewer, stay_id)
-        span = Span(second, second + MINUTE, MINUTE)
-        minutes, _ = history.periods(connection, stay, span, 1, now())
-        if minutes and second % MINUTE == 0:
-            return _observation(stay, minutes[0])
+    if type == "Observation":
+        return observations.one(connection, viewer, id)
+    if re.fullmatch("[0-9]{1,15}", id):
+        return _live_flag(connection, viewer, int(id))
     raise NotFoundError(f"there is no such {type}")
 
 
@@ -113,37 +90,13 @@ def _scan(
 
 
 def _source(connection: Connection, viewer: Credential, search: Search) -> _Source:
-    ids = _wanted(search, "_id")
-    uids = _wanted(search, "identifier")
+    ids = search.wanted("_id")
+    uids = search.wanted("identifier")
     if ids is not None or uids is not None:
         return partial(_slice, _named(connection, viewer, search, ids, uids))
     if search.type == "Flag":
         return partial(_flags, connection, viewer, search)
-    return partial(_observations, connection, viewer, search)
-
-
-def _wanted(search: Search, *names: str) -> set[str] | None:
-    """Returns the only codes that these parameters let through, or None if any may pass."""
-    wanted = None
-    for criterion in search.criteria:
-        codes = {value.code for value in criterion.values if isinstance(value, Token)}
-        if criterion.name in names and criterion.is_plain and None not in codes:
-            own = {code for code in codes if code}
-            wanted = own if wanted is None else wanted & own
-    return wanted
-
-
-def _bounds(search: Search) -> Bounds:
-    bounds = Bounds()
-    for criterion in search.criteria:
-        if criterion.name == "date" and criterion.is_plain:
-            bounds &= Bounds.around([x for x in criterion.values if isinstance(x, Bounds)])
-    return bounds
-
-
-def _allows_status(search: Search, status: str) -> bool:
-    found = PARAMETERS[search.type]["status"].read({"status": status})
-    return all(each.admits(found) for each in search.criteria if each.name == "status")
+    return partial(observations.candidates, connection, viewer, search)
 
 
 def _named(
@@ -158,7 +111,7 @@ def _named(
     for name in ids if ids is not None else uids or ():
         with suppress(NotFoundError):
             if ids is None:
-                found.append(_flag(alarms.get(connection, viewer, name)))
+                found.append(_live_flag(connection, viewer, name))
             else:
                 found.append(one(connection, viewer, search.type, name))
     read_period = PARAMETERS[search.type]["date"].read
@@ -172,58 +125,32 @@ def _slice(
     found: list[Found], cursor: Cursor | None, limit: int
 ) -> tuple[list[Found], Cursor | None]:
     start = cursor[0] if cursor else 0
-    return _cut(found[start:], limit)
-
-
-def _cut(found: list[Found], limit: int) -> tuple[list[Found], Cursor | None]:
-    return found[:limit], found[limit].cursor if len(found) > limit else None
+    return cut(found[start:], limit)
 
 
 def _flags(
     connection: Connection, viewer: Credential, search: Search, cursor: Cursor | None, limit: int
 ) -> tuple[list[Found], Cursor | None]:
     asked = alarms.PeriodSearch(
-        _wanted(search, "patient", "subject"),
-        **vars(_bounds(search)),
-        only_open=not _allows_status(search, "inactive"),
+        search.wanted("patient", "subject"),
+        **vars(search.bounds()),
+        only_open=not search.allows({"status": "inactive"}, "status"),
         oldest_first=search.sort == "date",
     )
-    start = cursor and (_EPOCH + cursor[0] * _MICROSECOND, cursor[1])
+    start = cursor and (time_of(cursor), cursor[1])
     found = alarms.search_periods(connection, viewer, asked, start, limit + 1)
-    return _cut([_flag(alarm) for alarm in found], limit)
+    return cut([_flag(alarm) for alarm in found], limit)
 
 
-def _observations(
-    connection: Connection, viewer: Credential, search: Search, cursor: Cursor | None, limit: int
-) -> tuple[list[Found], Cursor | None]:
-    bounds = _bounds(search)
-    if not _allows_status(search, "final"):
-        bounds &= Bounds(ends_after=(now() - FINAL_AFTER).timestamp() - 1)
-    first = max(math.ceil(bounds.starts_from / MINUTE), bounds.ends_after // MINUTE)
-    end = min(math.ceil(bounds.starts_before / MINUTE), min(bounds.ends_by, LARGEST) // MINUTE)
-    span = Span(first * MINUTE, end * MINUTE, MINUTE)
-    theirs = stays.with_history(
-        connection, viewer, _wanted(search, "patient", "subject"), span.since
-    )
-
-    if search.sort is None:
-        minutes, more = history.stay_by_stay(connection, theirs, span, cursor, limit, now())
-        return [_observation(stay, minute) for stay, minute in minutes], more
-    if len(theirs) > MOST_SORTED_STAYS:
-        why = f"at most {MOST_SORTED_STAYS} stays are sorted: narrow it by patient or date"
-        raise HTTPException(400, why)
-    newest_first = search.sort == "-date"
-    minutes = history.by_time(connection, theirs, span, cursor, limit + 1, now(), newest_first)
-    return _cut([_observation(stay, minute) for stay, minute in minutes], limit)
-
-
-def _observation(stay: Stay, minute: Period) -> Found:
-    whose = Exported(stay.bed, stay.ward, stay.id)
-    cursor = (stay.id, int(minute.time.timestamp()))
-    return Found(resources.observation(stay, minute), whose, cursor)
+def _live_flag(connection: Connection, viewer: Credential, which: alarms.Reference) -> Found:
+    """Returns an alarm as a Flag. A shadow alarm reaches nobody, so it is not found."""
+    alarm = alarms.get(connection, viewer, which)
+    if alarm.shadow:
+        raise NotFoundError(f"there is no alarm {which}")
+    return _flag(alarm)
 
 
 def _flag(alarm: Alarm) -> Found:
     whose = Exported(alarm.bed, alarm.ward, alarm.stay)
-    cursor = ((alarm.time - _EPOCH) // _MICROSECOND, alarm.id or 0)
+    cursor = cursor_at(alarm.time, alarm.id or 0)
     return Found(resources.flag(alarm), whose, cursor)

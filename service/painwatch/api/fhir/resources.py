@@ -1,4 +1,4 @@
-"""Readings and alarms as FHIR resources.
+"""Readings, nurses' scores and alarms as FHIR resources.
 
 LOINC's pain codes mean pain that the patient reports, so an estimate has codes of our own.
 """
@@ -9,6 +9,7 @@ from typing import Any
 
 from painmodels.labels import Level
 from painwatch.core.alarm import Alarm, Cause, State
+from painwatch.core.assessment import Assessment, Scale
 from painwatch.core.bed import Stay
 from painwatch.store.history import Period
 from painwatch.times import iso, now
@@ -18,7 +19,15 @@ Resource = dict[str, Any]
 MINUTE = 60
 SYSTEM = "urn:uuid:5b0f6f0e-6f1c-4a55-9a53-7d1c8f0b2a41"
 UCUM = "http://unitsofmeasure.org"
+SCORE_PREFIX = "score-"
+"""Of the id of a nurse's score."""
 _TERMS = "http://terminology.hl7.org/CodeSystem"
+CATEGORIES = f"{_TERMS}/observation-category"
+_REPORTED_BY_PATIENT = {
+    "system": "http://loinc.org",
+    "code": "72514-3",
+    "display": "Pain severity - 0-10 verbal numeric rating [Score] - Reported",
+}
 _ISSUE_CODES = {
     401: "login",
     403: "forbidden",
@@ -41,6 +50,12 @@ _CODES = {
     "estimated-level": "Pain level estimated from the face",
     "share_seen": "Share of the period in which the face was scored, 0 to 1",
     "facial-video": "Automatic analysis of facial video; not self-report",
+    "nrs": "Pain on a numeric rating scale (NRS), 0 to 10",
+    "nrs-on-alarm": "Pain from 0 to 10, given about an alarm; may be the nurse's own judgement",
+    "cpot": "Critical-Care Pain Observation Tool (CPOT) total, 0 to 8",
+    "bps": "Behavioral Pain Scale (BPS) total, 3 to 12",
+    "painad": "Pain Assessment in Advanced Dementia (PAINAD) total, 0 to 10",
+    "blind": "Scored while Painwatch's estimate was hidden",
     **{f"level-{level}": str(level).capitalize() for level in Level},
     **{str(cause): f"Alarm: {cause.replace('_', ' ')}" for cause in Cause},
 }
@@ -97,6 +112,39 @@ def observation(stay: Stay, minute: Period) -> Resource:
             {"code": _concept("share_seen"), **_quantity(minute.share_seen, "1", "1")},
         ],
     }
+
+
+def score_code(scale: Scale, is_on_alarm: bool) -> Resource:
+    """Returns what a score is of. Only a bedside NRS is known to be the patient's own report."""
+    codings = _concept(scale.lower())["coding"]
+    if scale is Scale.NRS and is_on_alarm:
+        return {"coding": [*_concept("nrs-on-alarm")["coding"], *codings]}
+    if scale is Scale.NRS:
+        return {"coding": [_REPORTED_BY_PATIENT, *codings]}
+    return {"coding": codings}
+
+
+def score(stay: Stay, entry: Assessment, stands: bool) -> Resource:
+    """Returns a nurse's score. One that was corrected or taken back is entered in error."""
+    assert entry.scale is not None and entry.score is not None
+    nurse = {"type": "Practitioner", "identifier": {"value": entry.by}, "display": entry.by}
+    resource = {
+        "resourceType": "Observation",
+        "id": f"{SCORE_PREFIX}{entry.id}",
+        "status": "final" if stands else "entered-in-error",
+        "category": [_concept("survey", CATEGORIES)],
+        "code": score_code(entry.scale, entry.alarm is not None),
+        "subject": _subject(stay.patient, stay.bed),
+        "effectiveDateTime": iso(entry.time),
+        "issued": iso(entry.recorded_at),
+        "performer": [nurse],
+        **_quantity(entry.score, "score", "{score}"),
+    }
+    if entry.note and not entry.note.isspace():
+        resource["note"] = [{"text": entry.note}]
+    if entry.blind:
+        resource["method"] = _concept("blind")
+    return resource
 
 
 def flag(alarm: Alarm) -> Resource:
@@ -179,7 +227,7 @@ def capabilities(base: str, version: str, searches: dict[str, dict[str, str]]) -
         "date": "2027-01-04",
         "kind": "instance",
         "software": {"name": "Painwatch", "version": version},
-        "implementation": {"description": "Pain estimates and alarms", "url": base},
+        "implementation": {"description": "Pain estimates, scores and alarms", "url": base},
         "fhirVersion": "4.0.1",
         "format": ["json"],
         "rest": [

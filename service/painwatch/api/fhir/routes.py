@@ -8,7 +8,8 @@ from fastapi.responses import JSONResponse
 from painwatch.api import parts
 from painwatch.api.access import Reader
 from painwatch.api.fhir import matches, resources, search
-from painwatch.api.fhir.criteria import PARAMETERS
+from painwatch.api.fhir.found import Found
+from painwatch.api.fhir.parameters import PARAMETERS
 from painwatch.api.fhir.resources import Resource
 from painwatch.store import audit
 from painwatch.store.credentials import Credential
@@ -49,26 +50,26 @@ async def code_system(_: Reader) -> Resource:
 @router.get("/Observation", openapi_extra=_described("Observation"))
 @router.post("/Observation/_search", openapi_extra=_described("Observation"))
 async def search_observations(request: Request, caller: Reader, store: parts.History) -> Resource:
-    """One for each minute, seen or not: the newest stay first, and its minutes in order."""
+    """Each stay's minutes in order, the newest stay first; then nurses' scores, latest first."""
     return await _search(request, caller, store, "Observation")
 
 
 @router.get("/Observation/{id}")
 async def read_observation(id: str, caller: Reader, store: parts.Store) -> Resource:
-    """One minute of one stay."""
+    """One minute of one stay, or one score by a nurse."""
     return await _read(caller, store, "Observation", id)
 
 
 @router.get("/Flag", openapi_extra=_described("Flag"))
 @router.post("/Flag/_search", openapi_extra=_described("Flag"))
 async def search_flags(request: Request, caller: Reader, store: parts.History) -> Resource:
-    """One for each alarm, newest first."""
+    """One for each live alarm, newest first."""
     return await _search(request, caller, store, "Flag")
 
 
 @router.get("/Flag/{id}")
 async def read_flag(id: str, caller: Reader, store: parts.Store) -> Resource:
-    """One alarm."""
+    """One live alarm."""
     return await _read(caller, store, "Flag", id)
 
 
@@ -85,6 +86,6 @@ async def _read(caller: Credential, store: Store, type: str, id: str) -> Resourc
     return found.resource
 
 
-async def _audit(caller: Credential, store: Store, found: list[matches.Found]) -> None:
+async def _audit(caller: Credential, store: Store, found: list[Found]) -> None:
     if found:
         await store.write_unlocked(audit.add_export, caller.name, "fhir", [x.whose for x in found])

@@ -8,12 +8,13 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import HTTPException, Request
 
 from painwatch.api.fhir import criteria, resources
-from painwatch.api.fhir.criteria import PARAMETERS, Criterion
+from painwatch.api.fhir.criteria import Criterion, Kind, Token
+from painwatch.api.fhir.dates import Bounds
+from painwatch.api.fhir.found import Cursor
+from painwatch.api.fhir.parameters import PARAMETERS
 from painwatch.api.fhir.resources import Resource
 
 TWO_NUMBERS = r"^[0-9]{1,17}-[0-9]{1,15}$"
-
-Cursor = tuple[int, int]
 
 _MOST_RESOURCES = 1000
 _MOST_PARAMETERS = 50
@@ -36,6 +37,32 @@ class Search:
     cursor: Cursor | None = None
     used: list[tuple[str, str]] = field(default_factory=list)
     """The parameters that were not ignored."""
+
+    def rules_out(self, kind: Kind) -> bool:
+        """Whether no resource of this kind can match."""
+        return any(criterion.rules_out(kind) for criterion in self.criteria)
+
+    def allows(self, part: Resource, *names: str) -> bool:
+        """Whether a resource that has this part gets past these parameters."""
+        return all(each.matches(part) for each in self.criteria if each.name in names)
+
+    def wanted(self, *names: str) -> set[str] | None:
+        """Returns the only codes that these parameters let through, or None if any may pass."""
+        wanted = None
+        for criterion in self.criteria:
+            codes = {value.code for value in criterion.values if isinstance(value, Token)}
+            if criterion.name in names and criterion.is_plain and None not in codes:
+                own = {code for code in codes if code}
+                wanted = own if wanted is None else wanted & own
+        return wanted
+
+    def bounds(self) -> Bounds:
+        """Returns bounds that the period of every match keeps to."""
+        bounds = Bounds()
+        for criterion in self.criteria:
+            if criterion.name == "date" and criterion.is_plain:
+                bounds &= Bounds.around([x for x in criterion.values if isinstance(x, Bounds)])
+        return bounds
 
     def bundle(self, found: list[Resource], more: Cursor | None, total: int | None) -> Resource:
         """Returns the answer. Its `self` link shows the client which parameters were used."""
