@@ -34,3 +34,28 @@ export function when(time: Time, now: number): string {
 }
 
 export const iso = (time: number) => new Date(time).toISOString();
+
+export const browserZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Returns the writers of times for a ward's time zone, which need not be the browser's. */
+export function inZone(timeZone: string) {
+  const zoned = {
+    clock: format({ ...HOURS, timeZone }),
+    day: format({ ...DAY, timeZone }),
+    moment: format({ ...DAY, ...HOURS, timeZone }),
+  };
+  /** Writes the time of day, with the date unless that is the date of `near`. */
+  const when = (time: Time, near: Time) =>
+    zoned.day(time) === zoned.day(near) ? zoned.clock(time) : zoned.moment(time);
+  return { ...zoned, when };
+}
+
+/** Returns the date in a time zone as the API and date fields write it, such as "2027-01-04". */
+export function dateIn(timeZone: string, time: number, daysLater = 0): string {
+  const parts = new Intl.DateTimeFormat("en", { ...DAY, timeZone }).formatToParts(time);
+  const part = (type: string) => Number(parts.find((each) => each.type === type)?.value);
+  return iso(Date.UTC(part("year"), part("month") - 1, part("day") + daysLater)).slice(0, 10);
+}
+
+/** Writes a date such as "2027-01-04" briefly. */
+export const shortDate = format({ day: "numeric", month: "short", timeZone: "UTC" });

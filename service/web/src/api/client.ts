@@ -6,7 +6,7 @@ import { NO_ANSWER, Problem, problemOf } from "./problems";
 
 const TIMEOUT_MS = 15_000;
 const SLOW_TIMEOUT_MS = 300_000;
-const SLOW_PATHS = /timeline\.csv|\/v1\/stays\/\d+$|\/test$/;
+const SLOW_PATHS = /timeline\.csv|\/v1\/stays\/\d+$|\/test$|\/v1\/report/;
 
 const base = new URL(".", location.href).href.replace(/\/$/, "");
 let onRefusedLogin = () => {};

@@ -25,7 +25,8 @@ const BY_STATUS: Record<number, string> = {
 
 const PATIENT_HAS_CHANGED = /^stay \d+ is no longer/;
 
-function sentence(text: string): string {
+/** Writes one of the server's own messages as a sentence. */
+export function sentence(text: string): string {
   const plain = text.replaceAll("`", "");
   return `${plain.charAt(0).toUpperCase()}${plain.slice(1)}.`;
 }
@@ -38,6 +39,7 @@ export function problemOf(status: number, detail: unknown): Problem {
   }
   if (status === 422 && Array.isArray(detail)) {
     const [first] = detail as { loc: unknown[]; msg: string; type: string }[];
+    if (first?.type === "range") return new Problem(sentence(first.msg), null, status);
     const field = String(first?.loc.at(-1));
     const isOurOwn = field === "url" && first?.type === "value_error";
     const text = isOurOwn ? sentence(first.msg) : "This cannot be used as it is. Please check it.";

@@ -1,42 +1,18 @@
 // Who did what, a page at a time.
 
-import { useId, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { answer, api } from "../api/client";
 import type { Credential } from "../api/types";
 import { clockWithSeconds, day } from "../time";
 import { Button } from "../ui/Button";
-import type { Choices } from "../ui/Form";
 import { Shown, useLoaded } from "../ui/loaded";
+import { Picker } from "../ui/Picker";
 import { Panel, Table } from "../ui/parts";
 import { ACTIONS, subjectOf } from "./auditWords";
 import { bedChoices } from "./Logins";
 
 const PAGE_SIZE = 25;
 const REFRESH_MS = 5000;
-
-interface FilterProps {
-  label: string;
-  any: string;
-  choices: Choices;
-  value: string;
-  onChange: (value: string) => void;
-}
-
-function Filter({ label, any, choices, value, onChange }: FilterProps) {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select id={id} value={value} onInput={(event) => onChange(event.currentTarget.value)}>
-        {[["", any], ...choices].map(([each, text]) => (
-          <option key={each} value={each}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
-}
 
 export function Audit({ logins }: { logins: Credential[] }) {
   const [filters, setFilters] = useState({ who: "", bed: "", action: "" });
@@ -82,14 +58,13 @@ export function Audit({ logins }: { logins: Credential[] }) {
   return (
     <Panel title="Audit log" tools={paging}>
       <div class="fields">
-        <Filter label="Who" any="Anyone" choices={people} {...filter("who")} />
-        <Filter
+        <Picker label="Who" choices={[["", "Anyone"], ...people]} {...filter("who")} />
+        <Picker
           label="Did"
-          any="Anything"
-          choices={Object.entries(ACTIONS)}
+          choices={[["", "Anything"], ...Object.entries(ACTIONS)]}
           {...filter("action")}
         />
-        <Filter label="Where" any="Anywhere" choices={bedChoices()} {...filter("bed")} />
+        <Picker label="Where" choices={[["", "Anywhere"], ...bedChoices()]} {...filter("bed")} />
       </div>
       <Shown from={page}>
         {({ items }) => (

@@ -15,6 +15,7 @@ import { type Draft, useDraft } from "../ui/draft";
 import { Form, Input, Select } from "../ui/Form";
 import { Badge, Panel, Table } from "../ui/parts";
 import { bedName, patientName } from "../words";
+import { BedMode } from "./Mode";
 
 // No ward's name has a slash.
 const NEW_WARD = "/new";
@@ -99,6 +100,9 @@ function WardForm({ bed, close }: { bed: Bed; close: () => void }) {
         </p>
       )}
       <WardFields draft={draft} />
+      <p class="soft">
+        A bed that joins a ward in shadow mode goes into shadow mode, and will not alarm.
+      </p>
     </Form>
   );
 }
@@ -107,6 +111,7 @@ function Actions({ bed }: { bed: Bed }) {
   const name = bedName(bed.bed);
   return (
     <div class="row">
+      <BedMode bed={bed} />
       <Opener text="Change ward" label={`Change ward of ${name}`} title={`The ward of ${name}`}>
         {(close) => <WardForm bed={bed} close={close} />}
       </Opener>
@@ -126,6 +131,7 @@ function Actions({ bed }: { bed: Bed }) {
 
 function Reach({ bed }: { bed: Bed }) {
   if (live.value.contact !== "live") return <Badge tone="gap">Not known</Badge>;
+  if (bed.mode === "shadow") return <Badge tone="gap">No: shadow mode</Badge>;
   return bed.listening ? <Badge tone="good">Yes</Badge> : <Badge tone="urgent">Nobody</Badge>;
 }
 

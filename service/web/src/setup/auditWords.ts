@@ -8,6 +8,7 @@ export const ACTIONS: Record<string, string> = {
   acknowledge: "Acknowledged an alarm",
   silence: "Silenced an alarm",
   assess: "Entered a finding",
+  intervene: "Entered an intervention",
   admit: "Admitted a patient",
   discharge: "Discharged a patient",
   cancel_discharge: "Cancelled a discharge",
@@ -28,6 +29,10 @@ export const ACTIONS: Record<string, string> = {
   erase_stay: "Erased a stay",
   configure_bed: "Set up a bed",
   delete_bed: "Deleted a bed",
+  configure_ward: "Changed a ward's settings",
+  tune_ward: "Started a tuning",
+  adjust_ward: "Applied a tuning",
+  undo_adjustment: "Undid a tuning's change",
   create_token: "Added a login",
   revoke_token: "Revoked a login",
   create_destination: "Added a destination",
@@ -35,11 +40,17 @@ export const ACTIONS: Record<string, string> = {
   delete_destination: "Deleted a destination",
 };
 
-const FORMATS: Record<string, string> = { csv: "spreadsheet", fhir: "FHIR", backup: "a backup" };
+const FORMATS: Record<string, string> = {
+  csv: "spreadsheet",
+  fhir: "FHIR",
+  backup: "a backup",
+  handover: "a handover sheet",
+};
 
 function detailOf(name: string, value: unknown): string | null {
   if (name in LIMIT_LABELS) return `${LIMIT_LABELS[name]}: ${value ?? "off"}`;
   if (name === "region") return value ? "a new region" : "no region";
+  if (name === "time_zone") return `time zone ${value ?? "not set"}`;
   if (value === null) return null;
   const text = String(value);
   const words: Record<string, string | undefined> = {
@@ -57,13 +68,22 @@ function detailOf(name: string, value: unknown): string | null {
     reason: PAUSE_REASONS[text as PauseReason]?.toLowerCase(),
     minutes: `${text} min`,
     format: FORMATS[text],
+    mode: value === "shadow" ? "shadow mode" : "live",
+    shifts: `shifts at ${text.replaceAll(",", ", ")}`,
+    scale: `scale ${text}`,
+    blind: value ? "blind scoring on" : "blind scoring off",
+    require_admission: value ? "admission required" : "admission not required",
+    store_pictures: value ? "pictures stored" : "no pictures stored",
+    tuning: `tuning ${text}`,
+    adjustment: `change ${text}`,
+    fit: value ? "the ward's own fit" : undefined,
     reset: "back to the bed's own",
   };
   return words[name] ?? null;
 }
 
-export const subjectOf = ({ bed, detail }: AuditEntry) =>
+export const subjectOf = ({ bed, ward, detail }: AuditEntry) =>
   joined(
-    bed && bedName(bed),
+    bed ? bedName(bed) : ward && !detail.ward && `Ward ${ward}`,
     ...Object.entries(detail).map(([name, value]) => detailOf(name, value)),
   );

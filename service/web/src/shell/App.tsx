@@ -13,9 +13,11 @@ import { needOf } from "../device/tones";
 import { href } from "../href";
 import { follow, live } from "../live/connection";
 import { isWaiting } from "../live/priority";
+import { HandoverPage } from "../pilot/HandoverPage";
+import { PilotPage } from "../pilot/PilotPage";
 import { route } from "../route";
 import { LoginPage } from "../session/LoginPage";
-import { access, isAdmin } from "../session/session";
+import { access, isAdmin, isNurse } from "../session/session";
 import { newSecret, Secret } from "../setup/Secret";
 import { SetupPage } from "../setup/SetupPage";
 import { Message } from "../ui/parts";
@@ -26,11 +28,15 @@ import { AlarmBar } from "./AlarmBar";
 import { Header } from "./Header";
 import { Notices } from "./Notices";
 
+const WITH_TABS = ["setup", "pilot"];
+
 function Page() {
   const [page, name = "", ...rest] = route.value;
   if (page === "bed") return <BedPage name={name} steps={rest} />;
   if (page === "alarms") return <AlarmsPage />;
   if (page === "alarm") return <AlarmPage id={Number(name) || 0} />;
+  if (page === "handover") return <HandoverPage />;
+  if (page === "pilot" && isNurse.value) return <PilotPage tab={name} />;
   if (page === "about") return <AboutPage />;
   if (page === "setup" && isAdmin.value) return <SetupPage tab={name} />;
   if (page === "camera" && isAdmin.value) return <CameraPage />;
@@ -66,8 +72,8 @@ function watchWard(): () => void {
 function Station({ login }: { login: Login }) {
   const { role, bed } = login.credential;
   const main = useRef<HTMLElement>(null);
-  const page = route.value.slice(0, 2).join("/");
-  const subject = route.value[0] === "setup" ? "setup" : page;
+  const [page = ""] = route.value;
+  const subject = WITH_TABS.includes(page) ? page : route.value.slice(0, 2).join("/");
   useEffect(() => {
     resumeFilming(bed);
     const stopWatching = role === "camera" ? null : watchWard();

@@ -4,7 +4,9 @@ import {
   BedDouble,
   Bell,
   Camera,
+  ChartNoAxesCombined,
   CircleUserRound,
+  ClipboardList,
   type LucideIcon,
   Moon,
   Settings,
@@ -31,14 +33,16 @@ type Link = [page: string, text: string, icon: LucideIcon, alsoOn: string];
 const FOR_READERS: Link[] = [
   ["", "Ward", BedDouble, "ward bed"],
   ["alarms", "Alarms", Bell, "alarm"],
+  ["handover", "Handover", ClipboardList, "handover"],
 ];
+const FOR_NURSES: Link[] = [...FOR_READERS, ["pilot", "Pilot", ChartNoAxesCombined, "pilot"]];
 const LINKS: Record<string, Link[]> = {
   admin: [
-    ...FOR_READERS,
+    ...FOR_NURSES,
     ["camera", "Camera", Camera, "camera"],
     ["setup", "Set-up", Settings, "setup"],
   ],
-  nurse: FOR_READERS,
+  nurse: FOR_NURSES,
   dashboard: FOR_READERS,
 };
 

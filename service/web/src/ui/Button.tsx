@@ -22,10 +22,10 @@ interface Props {
 export const isSecondClick = (event: MouseEvent) => event.detail > 1;
 
 /** False for a moment after `target` changes, so that a finger on its way hits nothing new. */
-export function useSettled(target: string): boolean {
+export function useSettled(target: string, afterMs = SETTLE_MS): boolean {
   const [settled, setSettled] = useState<string | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(target), SETTLE_MS);
+    const timer = setTimeout(() => setSettled(target), afterMs);
     return () => clearTimeout(timer);
   }, [target]);
   return settled === target;

@@ -120,7 +120,7 @@ function useField({ name, hint }: FieldProps, inWords = (value: string) => value
 }
 
 interface InputProps extends FieldProps {
-  type?: "text" | "password" | "number" | "lines";
+  type?: "text" | "password" | "number" | "date" | "lines";
   unit?: string;
   maxLength?: number;
 }
@@ -135,6 +135,7 @@ export function Input(props: InputProps) {
         {type === "lines" && <textarea {...attributes} rows={3} maxLength={maxLength} />}
         {type === "password" && <input {...attributes} type="password" autocomplete="off" />}
         {type === "number" && <input {...attributes} inputMode="decimal" autocomplete="off" />}
+        {type === "date" && <input {...attributes} type="date" />}
         {type === "text" && <input {...attributes} maxLength={maxLength} autocomplete="off" />}
         {props.unit && <span class="soft">{props.unit}</span>}
       </div>
@@ -166,12 +167,20 @@ export function Select(props: FieldProps & { choices: Choices }) {
 
 /** Its value is "yes" or empty. */
 export function Check(props: FieldProps) {
-  const { value, set } = useField(props);
+  const { value, set, attributes, notes } = useField(props, (text) => (text ? "on" : "off"));
   return (
-    <label class="check">
-      <input type="checkbox" checked={Boolean(value)} onChange={() => set(value ? "" : "yes")} />
-      {props.label}
-    </label>
+    <div>
+      <label class="check">
+        <input
+          type="checkbox"
+          checked={Boolean(value)}
+          aria-describedby={attributes["aria-describedby"]}
+          onChange={() => set(value ? "" : "yes")}
+        />
+        {props.label}
+      </label>
+      {notes}
+    </div>
   );
 }
 

@@ -20,12 +20,12 @@ interface Result<T> {
 
 /**
  * What was loaded for one `subject` is never shown for another. It is loaded again every
- * `everyMs`, and soon after `version` changes.
+ * `everyMs` unless that is null, and soon after `version` changes.
  */
 export function useLoaded<T>(
   load: () => Promise<T>,
   subject: string,
-  everyMs: number,
+  everyMs: number | null,
   version = "",
 ): Loaded<T> {
   const [result, setResult] = useState<Result<T> | null>(null);
@@ -56,6 +56,7 @@ export function useLoaded<T>(
 
   useEffect(() => {
     void reload();
+    if (everyMs === null) return;
     const timer = setInterval(() => state.running === 0 && !document.hidden && reload(), everyMs);
     const whenShown = () => !document.hidden && reload();
     document.addEventListener("visibilitychange", whenShown);
