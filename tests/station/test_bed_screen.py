@@ -13,8 +13,12 @@ def test_a_stay_is_admitted_scored_moved_exported_discharged_and_opened_again(cl
         client.put(f"/v1/beds/{bed}", json={})
     ana, ben = nurse("Ana", "bed/a"), nurse("Ben", "bed/a")
     fill_in(ana, "Admit a patient", "Admit", {"Patient reference": "P-1"})
-    fill_in(ben, "Enter a score", "Save the score", {"Score": "6", "Note": "after turning"})
-    fill_in(ana, "Enter a score", "Save the score", {"Score": "2"})
+    for page in (ana, ben):
+        button(page, "Score").click()
+    ben.get_by_text("Add a note").click()
+    ben.get_by_label("Note").fill("after turning")
+    button(ben.get_by_role("dialog"), "6").click()
+    button(ana.get_by_role("dialog"), "2").click()
     expect(main(ana).get_by_role("row").filter(has_text="NRS")).to_have_count(2)
 
     fill_in(ana, "Move", "Move the patient", {"To": "b"})

@@ -9,6 +9,11 @@ export const LEVELS: Record<Level, string> = {
   severe: "Severe pain",
 };
 
+export const HIDDEN = "Estimate hidden";
+
+export const FITTED =
+  "Fitted to this ward's scores. It follows the last minutes, not single frames.";
+
 export const STATUSES: Record<Bed["status"], string> = {
   ok: "Watched",
   no_face: "No face in view",
@@ -53,6 +58,7 @@ export const ENDINGS: Record<NonNullable<Alarm["end_reason"]>, string> = {
   paused: "ended by a pause",
   moved: "ended by the move",
   discharged: "the patient was discharged",
+  mode_changed: "ended by a switch to or from shadow mode",
   withdrawn: "withdrawn",
 };
 
@@ -114,6 +120,17 @@ export const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Names a bed, without saying "Bed" twice. */
 export const bedName = (bed: string) => (/^bed\b/i.test(bed) ? capitalised(bed) : `Bed ${bed}`);
+
+const MOST_NAMED = 6;
+
+/** Names a few beds, such as "Beds 2, 5 and 7", and counts the rest. */
+export function bedNames(beds: Pick<Bed, "bed">[]): string {
+  const names = beds.map(({ bed }) => bed);
+  if (names.length < 2) return names.map(bedName).join();
+  const rest = names.length - MOST_NAMED;
+  const listed = rest > 1 ? [...names.slice(0, MOST_NAMED), `${rest} more`] : names;
+  return `Beds ${listed.slice(0, -1).join(", ")} and ${listed.at(-1)}`;
+}
 
 export const patientName = (stay: Pick<Stay, "patient">) => stay.patient ?? "Unnamed patient";
 

@@ -1,20 +1,23 @@
 import { expect, test } from "vitest";
 import type { Assessment, Episode, Gap } from "../src/api/types";
-import { clustersOf, type Entry, entriesOf, type History } from "../src/bed/entries";
+import type { Effect } from "../src/bed/effects";
+import { clustersOf, type Entry, entriesOf, type History, hiddenRuns } from "../src/bed/entries";
 import { alarm, fault, iso, NOW, period } from "./records";
 
-const entries = (fields: Partial<History>) =>
-  entriesOf({
-    since: NOW - 3_600_000,
-    until: NOW,
-    stepMs: 60_000,
-    periods: [],
-    gaps: [],
-    alarms: [],
-    repeats: [],
-    assessments: [],
-    ...fields,
-  });
+const history = (fields: Partial<History>): History => ({
+  since: NOW - 3_600_000,
+  until: NOW,
+  stepMs: 60_000,
+  periods: [],
+  gaps: [],
+  alarms: [],
+  repeats: [],
+  assessments: [],
+  interventions: [],
+  ...fields,
+});
+
+const entries = (fields: Partial<History>) => entriesOf(history(fields));
 
 const score = (id: number, scale: Assessment["scale"], score: number | null) =>
   ({ id, scale, score, time: iso(-id), by: "Ann", clears: [] }) as unknown as Assessment;
@@ -83,4 +86,28 @@ test("a gap is listed once if it reaches into the history, and an open one lasts
   ];
   const periods = [period(-60, { status: "no_camera", level: null })];
   expect(entries({ gaps, periods }).map(span)).toEqual([["No camera", -7000, 0]]);
+});
+
+test("hidden estimates are runs of their own, and are not listed as unwatched", () => {
+  const hidden = { level: null, vas: null };
+  const periods = [period(-240), period(-180, hidden), period(-120, hidden)];
+  expect(entries({ periods })).toEqual([]);
+  expect(hiddenRuns(history({ periods }))).toEqual([{ since: NOW - 180_000, until: NOW - 60_000 }]);
+});
+
+test("a slip is marked as replaced, and its correction is on top", () => {
+  const assessments = [score(2, "NRS", 3), { ...score(1, "NRS", 9), blind: true }];
+  const all = entries({ assessments });
+  expect(all.map(({ title, detail }) => [title, detail])).toEqual([
+    ["NRS 9, blind", "Ann · Replaced by a later score"],
+    ["NRS 3", "Ann"],
+  ]);
+  expect(clustersOf(all, secondOf, 30)).toMatchObject([{ top: { title: "NRS 3" } }]);
+});
+
+test("an intervention is listed with its wait", () => {
+  const done = { id: 1, time: iso(-5), by: "Ann", what: "Turned", reassess_minutes: 15 } as Effect;
+  expect(entries({ interventions: [done] })).toMatchObject([
+    { kind: "intervention", title: "Turned", detail: "Ann · Reassess after 15 min" },
+  ]);
 });

@@ -71,3 +71,16 @@ test("an alarm's standing tells all that has become of it", () => {
     "30 s ago · 3 episodes · escalated · silent for 45 s · not stored yet",
   );
 });
+
+test("a hidden estimate is neither calm nor unseen, unless the face is out of sight", () => {
+  const hidden = { level: null, vas: null, hidden_since: iso(-60) };
+  expect(lookOf(bed(hidden), heard())).toMatchObject({
+    tone: "hidden",
+    headline: "Estimate hidden",
+  });
+  expect(lookOf(bed({ ...hidden, status: "no_face" }), heard())).toMatchObject({
+    tone: "unseen",
+    headline: "No face in view",
+  });
+  expect(lookOf(bed(hidden), heard({ alarms: [fault(ANSWERED)] })).tone).toBe("hidden");
+});

@@ -22,6 +22,9 @@ export const bed = (fields: Partial<Bed> = {}) =>
     pause: null,
     question: null,
     less_sensitive: [],
+    mode: "live",
+    reassess: [],
+    hidden_since: null,
     ...fields,
   }) as Bed;
 

@@ -1,5 +1,6 @@
 // One alarm: what raised it, who has answered, and where it was sent.
 
+import { BellOff } from "lucide-preact";
 import { answer, api, everyItem } from "../api/client";
 import type { Alarm } from "../api/types";
 import { href } from "../href";
@@ -59,6 +60,8 @@ function Summary({ alarm, now }: { alarm: Alarm; now: number }) {
   const place = joined(bedName(alarm.bed), alarm.ward);
   const escalated = alarm.escalation > 0 && `escalated to step ${alarm.escalation}`;
   const answered = alarm.acknowledged_at && when(alarm.acknowledged_at, now);
+  const state = alarm.shadow ? "Stored only" : STATES[alarm.state];
+  const answering = alarm.shadow ? "Reviewed" : "Acknowledged";
   return (
     <Panel title="What happened" tools={<AnswerButtons alarm={alarm} isSettled={isSettled} />}>
       <div class="with-face">
@@ -67,8 +70,8 @@ function Summary({ alarm, now }: { alarm: Alarm; now: number }) {
             Bed: <a href={href("bed", alarm.bed)}>{place}</a>,
             Patient: alarm.patient,
             Raised: when(alarm.time, now),
-            State: joined(STATES[alarm.state], escalated, courseOf(alarm)),
-            Acknowledged: answered && `${answered} by ${alarm.acknowledged_by}`,
+            State: joined(state, escalated, courseOf(alarm)),
+            [answering]: answered && `${answered} by ${alarm.acknowledged_by}`,
             "Highest VAS": alarm.vas?.toFixed(1),
             "The face showed": capitalised(signsOf(alarm)),
             Concerns: alarm.detail,
@@ -114,7 +117,7 @@ function Record({ of, now }: { of: Awaited<ReturnType<typeof load>>; now: number
       <Panel title="Where it was sent">
         <Table
           columns={["To", "What", "Delivered"]}
-          empty="To no pager or phone."
+          empty={of.alarm.shadow ? "Nowhere, as it is a shadow alarm." : "To no pager or phone."}
           rows={of.deliveries.map((sent, key) => ({
             key,
             cells: [
@@ -147,6 +150,15 @@ export function AlarmPage({ id }: { id: number }) {
   return (
     <div class="page">
       <h1>{joined(bedName(alarm.bed), titleOf(alarm))}</h1>
+      {alarm.shadow && (
+        <div class="call" data-tone="shadow">
+          <BellOff />
+          <p class="what">
+            <strong>Shadow alarm: it reached nobody</strong>
+            <span>The bed was in shadow mode. Nothing sounded, and nobody was called.</span>
+          </p>
+        </div>
+      )}
       <div class="columns">
         <Summary alarm={alarm} now={now} />
         {isNurse.value && <Findings alarm={alarm} onSaved={record.reload} />}

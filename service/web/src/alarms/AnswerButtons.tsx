@@ -34,6 +34,7 @@ interface Props {
 
 export function AnswerButtons({ alarm, isSettled }: Props) {
   if (!isNurse.value || !isWaiting(alarm) || live.value.contact !== "live") return null;
+  if (alarm.shadow) return null;
   const silence = `Silence ${duration(silenceOnOffer(alarm, serverNow(live.value)))}`;
   const which = `${titleOf(alarm).toLowerCase()} in ${bedName(alarm.bed)}`;
   return (

@@ -32,7 +32,7 @@ export function Findings({ alarm, onSaved }: { alarm: Alarm; onSaved: () => Prom
     <Panel title="What you found">
       <Form
         draft={draft}
-        action={alarm.acknowledged_at ? "Save" : "Acknowledge and save"}
+        action={alarm.acknowledged_at || alarm.shadow ? "Save" : "Acknowledge and save"}
         needsChange
         onSubmit={save}
       >
@@ -48,7 +48,10 @@ export function Findings({ alarm, onSaved }: { alarm: Alarm; onSaved: () => Prom
                 ["false_alarm", "No, a false alarm"],
               ]}
             />
-            <Input name="nurse_score" label="Your score" type="number" unit="from 0 to 10" />
+            {/* A score is timed now, and a shadow alarm is judged long after it came. */}
+            {!alarm.shadow && (
+              <Input name="nurse_score" label="Your score" type="number" unit="from 0 to 10" />
+            )}
           </>
         )}
         <Input name="note" label="Note" type="lines" maxLength={2000} />

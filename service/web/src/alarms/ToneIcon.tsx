@@ -7,6 +7,7 @@ import {
   CirclePause,
   Eye,
   EyeOff,
+  LockKeyhole,
   type LucideIcon,
   Wrench,
 } from "lucide-preact";
@@ -19,6 +20,7 @@ const ICONS: Record<Tone, LucideIcon> = {
   "pain-seen": Activity,
   question: CircleHelp,
   calm: Eye,
+  hidden: LockKeyhole,
   unseen: EyeOff,
   off: CirclePause,
 };

@@ -1,7 +1,6 @@
 // One bed: its state now, what a nurse can do there, and its history.
 
 import { Fragment } from "preact";
-import { useState } from "preact/hooks";
 import { AlarmList, layoutOf } from "../alarms/AlarmList";
 import { ToneIcon } from "../alarms/ToneIcon";
 import type { Bed } from "../api/types";
@@ -9,17 +8,20 @@ import { href } from "../href";
 import { alarmsVersion, live } from "../live/connection";
 import { lookOf, stayIn } from "../live/look";
 import { waitingPain } from "../live/priority";
+import { isInShadow } from "../live/shadow";
 import { serverNow } from "../live/store";
 import { isNurse } from "../session/session";
 import { when } from "../time";
 import { useSettled } from "../ui/Button";
 import { Message, Tabs, Vas } from "../ui/parts";
-import { bedName, joined, patientName } from "../words";
+import { bedName, FITTED, joined, patientName } from "../words";
 import { CameraView } from "./CameraView";
 import { Care } from "./Care";
 import { Limits } from "./Limits";
 import { Question } from "./Question";
 import { RestingFace } from "./RestingFace";
+import { entriesMade } from "./requests";
+import { ShadowBanner, Standing } from "./Standing";
 import { StayHistory } from "./StayHistory";
 import { Stays } from "./Stays";
 
@@ -36,6 +38,7 @@ function Present({ bed }: { bed: Bed }) {
       <p class="what">
         <strong>{isBetweenGrimaces ? "No grimace this second" : look.headline}</strong>
         <span>{joined("Now", look.detail)}</span>
+        {bed.fitted && <span class="notes">{FITTED}</span>}
       </p>
       <Vas value={look.vas} />
     </div>
@@ -49,7 +52,7 @@ function OpenAlarms({ bed }: { bed: Bed }) {
   return <AlarmList alarms={alarms} isSettled={isSettled} />;
 }
 
-function Body({ bed, steps, scores }: { bed: Bed; steps: string[]; scores: number }) {
+function Body({ bed, steps }: { bed: Bed; steps: string[] }) {
   const [tab, opened] = steps;
   const stay = stayIn(bed);
   if (tab === "limits") return <Limits bed={bed} />;
@@ -64,12 +67,12 @@ function Body({ bed, steps, scores }: { bed: Bed; steps: string[]; scores: numbe
   }
   if (!stay)
     return <p class="panel soft">No patient is in this bed. Earlier ones are under Stays.</p>;
-  const version = [alarmsVersion.value, scores, bed.pause?.until].join();
+  const charted = [entriesMade.value, bed.last_score, bed.reassess, bed.hidden_since];
+  const version = JSON.stringify([alarmsVersion.value, bed.pause?.until, ...charted]);
   return <StayHistory stay={stay} version={version} />;
 }
 
 export function BedPage({ name, steps }: { name: string; steps: string[] }) {
-  const [scores, setScores] = useState(0);
   const { beds, contact } = live.value;
   const bed = beds.find((each) => each.bed === name);
   if (!bed) {
@@ -103,19 +106,21 @@ export function BedPage({ name, steps }: { name: string; steps: string[] }) {
         </div>
         <Present bed={bed} />
       </div>
+      {isInShadow(bed) && <ShadowBanner />}
       {/* A dialog that was opened for one patient goes away with that patient. */}
       <Fragment key={stay?.id ?? "empty"}>
         {isNurse.value && (
           <div class="row care">
-            <Care bed={bed} onScore={() => setScores(scores + 1)} />
+            <Care bed={bed} />
           </div>
         )}
         <OpenAlarms bed={bed} />
         {isNurse.value && stay && bed.question && contact === "live" && (
           <Question bed={bed} stay={stay} />
         )}
+        {stay && <Standing bed={bed} />}
         <Tabs label="About this bed" tabs={tabs} />
-        <Body bed={bed} steps={steps} scores={scores} />
+        <Body bed={bed} steps={steps} />
       </Fragment>
     </div>
   );

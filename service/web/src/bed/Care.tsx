@@ -1,8 +1,17 @@
 // What a nurse does at a bed. Each dialog names the patient that it is for.
 
-import { ArrowRightLeft, ClipboardPen, DoorOpen, Pause, Play, Tag, UserPlus } from "lucide-preact";
+import {
+  ArrowRightLeft,
+  ClipboardPen,
+  DoorOpen,
+  HandHeart,
+  Pause,
+  Play,
+  Tag,
+  UserPlus,
+} from "lucide-preact";
 import { api } from "../api/client";
-import type { Bed, PauseReason, Scale, Stay } from "../api/types";
+import type { Bed, PauseReason, Stay } from "../api/types";
 import { href } from "../href";
 import { live } from "../live/connection";
 import { stayIn } from "../live/look";
@@ -13,14 +22,9 @@ import { Confirm, Opener } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Form, Input, Select } from "../ui/Form";
 import { bedName, joined, PAUSE_REASONS, patientName } from "../words";
+import { InterventionForm } from "./InterventionForm";
 import { forStay } from "./requests";
-
-const SCALES: Record<Scale, { name: string; least: number; most: number }> = {
-  NRS: { name: "NRS: the patient's own number", least: 0, most: 10 },
-  CPOT: { name: "CPOT: critical care", least: 0, most: 8 },
-  BPS: { name: "BPS: ventilated", least: 3, most: 12 },
-  PAINAD: { name: "PAINAD: dementia", least: 0, most: 10 },
-};
+import { ScoreButton } from "./Scoring";
 
 interface FormProps {
   stay: Stay;
@@ -40,29 +44,6 @@ function AdmitForm({ bed, close }: { bed: Bed; close: () => void }) {
   return (
     <Form draft={draft} action="Admit" onSubmit={admit} onDone={close}>
       <PatientField />
-    </Form>
-  );
-}
-
-function ScoreForm({ stay, close, onScore }: FormProps & { onScore: () => void }) {
-  const draft = useDraft(`score ${stay.id}`, { scale: "NRS", score: "", note: "" });
-  const scale = draft.values.scale as Scale;
-  const { least, most } = SCALES[scale];
-  async function save({ score, note }: typeof draft.values): Promise<void> {
-    const body = {
-      scale,
-      score: wholeNumberIn("score", score, least, most),
-      note: note.trim() || null,
-    };
-    await api.POST("/v1/beds/{bed}/assessments", { ...forStay(stay), body });
-    onScore();
-  }
-  const choices = Object.entries(SCALES).map(([value, { name }]) => [value, name] as const);
-  return (
-    <Form draft={draft} action="Save the score" onSubmit={save} onDone={close}>
-      <Select name="scale" label="Scale" choices={choices} />
-      <Input name="score" label="Score" type="number" unit={`from ${least} to ${most}`} />
-      <Input name="note" label="Note" type="lines" maxLength={2000} />
     </Form>
   );
 }
@@ -136,7 +117,7 @@ function Discharge({ stay }: { stay: Stay }) {
   );
 }
 
-export function Care({ bed, onScore }: { bed: Bed; onScore: () => void }) {
+export function Care({ bed }: { bed: Bed }) {
   const stay = stayIn(bed);
   if (!stay) {
     return (
@@ -156,16 +137,18 @@ export function Care({ bed, onScore }: { bed: Bed; onScore: () => void }) {
   const who = `${patientName(stay)} in ${bedName(bed.bed)}`;
   return (
     <>
+      <ScoreButton bed={bed} kind="main">
+        <ClipboardPen /> Score
+      </ScoreButton>
       <Opener
-        kind="main"
         text={
           <>
-            <ClipboardPen /> Enter a score
+            <HandHeart /> Intervention
           </>
         }
-        title={`Score for ${who}`}
+        title={`Intervention for ${who}`}
       >
-        {(close) => <ScoreForm stay={stay} close={close} onScore={onScore} />}
+        {(close) => <InterventionForm stay={stay} close={close} />}
       </Opener>
       {bed.pause ? (
         <Button onPress={() => api.DELETE("/v1/beds/{bed}/pause", forStay(stay))}>

@@ -1,9 +1,17 @@
-// A stay's timeline: the estimate, with lanes for alarms, scores and unwatched time.
+// A stay's timeline: the estimate, with lanes for alarms, scores, interventions and unwatched time.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Period } from "../api/types";
 import { clock, day, HOUR, MINUTE } from "../time";
-import { type Cluster, clustersOf, type Entry, type History, type Kind } from "./entries";
+import { HIDDEN } from "../words";
+import {
+  type Cluster,
+  clustersOf,
+  type Entry,
+  type History,
+  hiddenRuns,
+  type Kind,
+} from "./entries";
 
 const HEIGHT = 170;
 const MARK_WIDTH = 34;
@@ -79,6 +87,7 @@ function Mark({
       type="button"
       class="mark"
       data-kind={top.kind}
+      data-blind={top.isBlind || undefined}
       data-count={entries.length > 1 ? entries.length : undefined}
       style={{ left: `${x}px` }}
       title={label}
@@ -115,7 +124,9 @@ export function Chart({ history, entries, chosen, onChoose }: Props) {
   );
   const { line, area } = outlines(history, xOf);
   const ticks = ticksOf(history, width);
-  const partlySeen = periods.filter((period) => period.level && period.share_seen < 0.8);
+  const partlySeen = periods.filter((period) => period.status === "ok" && period.share_seen < 0.8);
+  const hidden = hiddenRuns(history);
+  const hasBlind = entries.some((entry) => entry.isBlind);
 
   return (
     <div class="chart">
@@ -124,6 +135,11 @@ export function Chart({ history, entries, chosen, onChoose }: Props) {
       <div class="plot" ref={plot}>
         {of("gap").map((gap) => (
           <span key={gap.key} class="gap" style={spanOf(gap.time, gap.until ?? until, xOf)} />
+        ))}
+        {hidden.map((run) => (
+          <span key={run.since} class="veil" style={spanOf(run.since, run.until, xOf)}>
+            {xOf(run.until) - xOf(run.since) > 9 * HIDDEN.length && <b>{HIDDEN}</b>}
+          </span>
         ))}
         <svg width={width} height={HEIGHT} role="img" aria-label="The estimated VAS over time">
           {[0, 5, 10].map((vas) => (
@@ -150,6 +166,7 @@ export function Chart({ history, entries, chosen, onChoose }: Props) {
         ))}
       </div>
       {lane("score", "Nurses' scores")}
+      {of("intervention").length > 0 && lane("intervention", "Interventions")}
       {lane("technical", "Technical")}
       <span class="name">Not watched</span>
       <div class="lane">
@@ -174,6 +191,20 @@ export function Chart({ history, entries, chosen, onChoose }: Props) {
           </span>
         ))}
       </div>
+      {(hidden.length > 0 || hasBlind) && (
+        <ul class="key">
+          {hidden.length > 0 && (
+            <li>
+              <span class="veil" /> Watched, but the estimate is hidden until a score is entered
+            </li>
+          )}
+          {hasBlind && (
+            <li>
+              <span class="blind" /> A blind score, entered while the estimate was hidden
+            </li>
+          )}
+        </ul>
+      )}
     </div>
   );
 }

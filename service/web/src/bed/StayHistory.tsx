@@ -13,9 +13,16 @@ import { Shown, useLoaded } from "../ui/loaded";
 import { Badge, Panel, Table } from "../ui/parts";
 import { Chart } from "./Chart";
 import { type Entry, entriesOf, type History } from "./entries";
+import { Interventions } from "./Interventions";
 
 const SPANS = { "1 h": HOUR, "4 h": 4 * HOUR, "12 h": 12 * HOUR, "24 h": 24 * HOUR, All: Infinity };
-const KINDS = { pain: "Alarm", score: "Nurse", technical: "Technical", gap: "Not watched" };
+const KINDS = {
+  pain: "Alarm",
+  score: "Nurse",
+  intervention: "Intervention",
+  technical: "Technical",
+  gap: "Not watched",
+};
 const POINTS = 600;
 const REFRESH_MS = 10_000;
 const ROWS_AT_FIRST = 12;
@@ -25,15 +32,19 @@ const BEFORE_ADMISSION_MS = 24 * HOUR;
 async function load(stay: Stay, spanMs: number): Promise<History> {
   const path = { bed: stay.bed };
   const ofStay = { stay: stay.id, limit: 1000 };
-  const [alarms, assessments] = await Promise.all([
+  const [alarms, assessments, interventions] = await Promise.all([
     everyItem((cursor) => api.GET("/v1/alarms", { params: { query: { ...ofStay, cursor } } })),
     everyItem((cursor) =>
       api.GET("/v1/beds/{bed}/assessments", { params: { path, query: { ...ofStay, cursor } } }),
     ),
+    everyItem((cursor) =>
+      api.GET("/v1/beds/{bed}/interventions", { params: { path, query: { ...ofStay, cursor } } }),
+    ),
   ]);
   const admitted = Date.parse(stay.admitted_at);
   const until = stay.discharged_at ? Date.parse(stay.discharged_at) : serverNow(live.peek());
-  const earliest = Math.min(admitted, ...assessments.map((entry) => Date.parse(entry.time)));
+  const entered = [...assessments, ...interventions].map((entry) => Date.parse(entry.time));
+  const earliest = Math.min(admitted, ...entered);
   const first = Math.max(earliest, admitted - BEFORE_ADMISSION_MS);
   const since = Math.min(Math.max(until - spanMs, first), until - 2 * MINUTE);
   const step = Math.min(Math.max(Math.ceil((until - since) / 1000 / POINTS), 2), 86_400);
@@ -51,7 +62,8 @@ async function load(stay: Stay, spanMs: number): Promise<History> {
     ...joinedAlarms.map((alarm) => episodesOf(alarm.id ?? 0)),
   ]);
   const repeats = episodes.flat().filter((episode) => episode.number > 0);
-  return { since, until, stepMs: step * 1000, periods, gaps, alarms, repeats, assessments };
+  const stepMs = step * 1000;
+  return { since, until, stepMs, periods, gaps, alarms, repeats, assessments, interventions };
 }
 
 async function download(stay: Stay, spanMs: number): Promise<void> {
@@ -77,7 +89,7 @@ function Entries({ entries, now }: { entries: Entry[]; now: number }) {
     <>
       <Table
         columns={["Time", "Kind", "What", "Details"]}
-        empty="No alarm, score or gap in this time."
+        empty="No alarm, score, intervention or gap in this time."
         rows={shown.map(({ key, kind, time, until, title, detail, link }) => ({
           key,
           cells: [
@@ -142,9 +154,13 @@ export function StayHistory({ stay, version }: { stay: Stay; version: string }) 
       </Button>
     </>
   );
+  const effects = history.value?.interventions ?? [];
   return (
-    <Panel title="Timeline" tools={tools}>
-      <Shown from={history}>{(loaded) => <Timeline history={loaded} />}</Shown>
-    </Panel>
+    <>
+      <Panel title="Timeline" tools={tools}>
+        <Shown from={history}>{(loaded) => <Timeline history={loaded} />}</Shown>
+      </Panel>
+      {effects.length > 0 && <Interventions effects={effects} now={serverNow(live.peek())} />}
+    </>
   );
 }

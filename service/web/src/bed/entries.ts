@@ -3,10 +3,13 @@
 import { findingsOf } from "../alarms/words";
 import type { Alarm, Assessment, Episode, Gap, Period } from "../api/types";
 import { href } from "../href";
+import { wasHidden } from "../live/look";
 import { rankOf } from "../live/priority";
 import { capitalised, courseOf, ENDINGS, joined, LEVELS, STATUSES, titleOf } from "../words";
+import { isReplaced, SCALES } from "./charting";
+import type { Effect } from "./effects";
 
-export type Kind = "pain" | "score" | "technical" | "gap";
+export type Kind = "pain" | "score" | "intervention" | "technical" | "gap";
 
 export interface Entry {
   key: string;
@@ -19,6 +22,7 @@ export interface Entry {
   mark: string;
   rank: number;
   link?: string;
+  isBlind?: boolean;
 }
 
 export interface History {
@@ -31,6 +35,7 @@ export interface History {
   /** Those that joined an alarm, which has its own entry. */
   repeats: Episode[];
   assessments: Assessment[];
+  interventions: Effect[];
 }
 
 export interface Cluster {
@@ -42,7 +47,6 @@ export interface Cluster {
 // These have rows in `gaps`, with their exact times.
 const WITHOUT_READINGS = ["no_camera", "not_scored", "server_down", "paused", "discharged"];
 const PAIN_MARKS = ["", "L", "M", "S"];
-const TOP_OF_SCALE = { NRS: 10, CPOT: 8, BPS: 12, PAINAD: 10 };
 
 function ofAlarm(alarm: Alarm): Entry {
   const answered = alarm.acknowledged_by && `acknowledged by ${alarm.acknowledged_by}`;
@@ -76,15 +80,35 @@ function ofRepeat(episode: Episode, alarms: Alarm[]): Entry {
   };
 }
 
-function ofAssessment(entry: Assessment): Entry {
+function ofAssessment(entry: Assessment, all: Assessment[]): Entry {
+  const isSlip = isReplaced(entry, all);
+  const score = `${entry.scale} ${entry.score}${entry.blind ? ", blind" : ""}`;
   return {
     key: `entry ${entry.id}`,
     kind: "score",
     time: Date.parse(entry.time),
-    title: entry.scale ? `${entry.scale} ${entry.score}` : "A nurse's entry",
-    detail: joined(entry.by, findingsOf({ ...entry, scale: null })),
+    title: entry.scale ? score : "A nurse's entry",
+    detail: joined(
+      entry.by,
+      findingsOf({ ...entry, scale: null }),
+      isSlip && "Replaced by a later score",
+    ),
     mark: String(entry.score ?? "i"),
-    rank: entry.scale ? (entry.score ?? 0) / TOP_OF_SCALE[entry.scale] : -1,
+    rank: entry.scale && !isSlip ? (entry.score ?? 0) / SCALES[entry.scale].most : -1,
+    isBlind: entry.blind,
+  };
+}
+
+function ofIntervention(effect: Effect): Entry {
+  const minutes = effect.reassess_minutes;
+  return {
+    key: `intervention ${effect.id}`,
+    kind: "intervention",
+    time: Date.parse(effect.time),
+    title: effect.what,
+    detail: joined(effect.by, Boolean(minutes) && `Reassess after ${minutes} min`),
+    mark: "+",
+    rank: 0,
   };
 }
 
@@ -97,11 +121,23 @@ function unwatched(reason: Period["status"], time: number, until: number): Entry
 function unseenRuns({ periods, stepMs }: History): Entry[] {
   const runs: Entry[] = [];
   for (const { level, status, time } of periods) {
-    if (level || WITHOUT_READINGS.includes(status)) continue;
+    if (level || status === "ok" || WITHOUT_READINGS.includes(status)) continue;
     const run = unwatched(status, Date.parse(time), Date.parse(time) + stepMs);
     const last = runs.at(-1);
     if (last?.until === run.time && last.title === run.title) last.until = run.until;
     else runs.push(run);
+  }
+  return runs;
+}
+
+/** Returns the unbroken times in which the face was scored, but the estimate is hidden. */
+export function hiddenRuns({ periods, stepMs }: History): { since: number; until: number }[] {
+  const runs: { since: number; until: number }[] = [];
+  for (const period of periods.filter(wasHidden)) {
+    const since = Date.parse(period.time);
+    const last = runs.at(-1);
+    if (last?.until === since) last.until = since + stepMs;
+    else runs.push({ since, until: since + stepMs });
   }
   return runs;
 }
@@ -112,7 +148,8 @@ export function entriesOf(history: History): Entry[] {
   const entries = [
     ...alarms.map(ofAlarm),
     ...history.repeats.map((episode) => ofRepeat(episode, alarms)),
-    ...history.assessments.map(ofAssessment),
+    ...history.assessments.map((entry) => ofAssessment(entry, history.assessments)),
+    ...history.interventions.map(ofIntervention),
     ...unseenRuns(history),
     ...gaps.map((gap) => {
       const end = gap.until ? Math.min(Date.parse(gap.until), until) : until;

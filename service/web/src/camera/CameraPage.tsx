@@ -34,12 +34,18 @@ function Reading({ reading, trouble }: Filming) {
   let headline = trouble ? "Not watching" : "Starting…";
   if (reading) headline = reading.level ? LEVELS[reading.level] : STATUSES[reading.status];
   if (reading?.level) tone = reading.level === "none" ? "calm" : "pain-seen";
+  let advice = reading ? ADVICE[reading.status] : trouble && `${trouble} It keeps trying.`;
+  if (reading?.hidden && reading.status === "ok") {
+    tone = "hidden";
+    headline = "Watching";
+    advice = "The face is in view. This ward hides the estimate here.";
+  }
   return (
     <div class="present" data-tone={tone}>
       <ToneIcon tone={tone} />
       <p class="what" role="status">
         <strong>{headline}</strong>
-        <span>{reading ? ADVICE[reading.status] : trouble && `${trouble} It keeps trying.`}</span>
+        <span>{advice}</span>
       </p>
       <Vas value={reading?.vas} />
     </div>
@@ -138,7 +144,10 @@ function Start() {
           </div>
         </Panel>
         <Panel title="Film a bed with this device">
-          <p>Its alarms are real. To leave a device at a bed, give it a camera's own login.</p>
+          <p>
+            Its alarms are real, unless the bed is in shadow mode. To leave a device at a bed, give
+            it a camera's own login.
+          </p>
           <Form draft={draft} action="Start filming" onSubmit={start}>
             <Select name="bed" label="Bed" choices={[["", "Choose a bed"], ...bedChoices()]} />
           </Form>

@@ -8,7 +8,10 @@ import { FIRST_SETTING, jpeg, type Setting } from "./jpeg";
 const FRAMES_A_SECOND = 12;
 const TIMEOUT_MS = 10_000;
 
-export type Reading = Pick<Bed, "status" | "level" | "vas">;
+export interface Reading extends Pick<Bed, "status" | "level" | "vas"> {
+  /** Whether a blind ward keeps the estimate back. */
+  hidden?: boolean;
+}
 
 type Answer = { frame: number; send?: Setting; send_once?: Setting } & (
   | ({ type: "reading" } & Reading)

@@ -1,16 +1,17 @@
 // The bar above every page. It never changes height, so nothing moves under a finger.
 
-import { BellRing, CircleCheck, Unplug, Wrench } from "lucide-preact";
+import { BellOff, BellRing, CircleCheck, Unplug, Wrench } from "lucide-preact";
 import { AnswerButtons, alarmLink } from "../alarms/AnswerButtons";
 import type { Alarm } from "../api/types";
 import { href } from "../href";
 import { isTurnedAway, live } from "../live/connection";
 import { standingOf, toneOf } from "../live/look";
 import { isWaiting, technicalGroups, waitingPain } from "../live/priority";
+import { isInShadow, shadowWords } from "../live/shadow";
 import { serverNow } from "../live/store";
 import { clock } from "../time";
 import { useSettled } from "../ui/Button";
-import { bedName, CAUSES, counted, joined, titleOf } from "../words";
+import { bedName, CAUSES, capitalised, counted, joined, titleOf } from "../words";
 
 function Pain({ alarm, others }: { alarm: Alarm; others: Alarm[] }) {
   // The technical alarms' box pushes the buttons aside when it comes.
@@ -54,6 +55,34 @@ function Technical({ alarms }: { alarms: Alarm[] }) {
   );
 }
 
+/** No alarm is good news only of the beds that can raise one. */
+function Quiet() {
+  const { contact, beds } = live.value;
+  const shadow = shadowWords(beds);
+  if (contact !== "live" || !shadow) {
+    return (
+      <div class="call quiet">
+        <CircleCheck />
+        <p>{contact === "live" ? "No pain alarm waits" : "Connecting…"}</p>
+      </div>
+    );
+  }
+  const isAll = beds.every(isInShadow);
+  return (
+    <div class="call quiet" data-tone={isAll ? "shadow" : undefined}>
+      <BellOff />
+      <p class="what">
+        <b>{capitalised(shadow)}</b>
+        <span>
+          {isAll
+            ? "Shadow mode. Check the patients yourself"
+            : "No pain alarm waits in the other beds"}
+        </span>
+      </p>
+    </div>
+  );
+}
+
 function Content() {
   const { contact, alarms, heardAt } = live.value;
   if (contact === "lost") {
@@ -72,14 +101,7 @@ function Content() {
   const technical = alarms.filter((alarm) => alarm.kind === "technical");
   return (
     <>
-      {first ? (
-        <Pain alarm={first} others={others} />
-      ) : (
-        <div class="call quiet">
-          <CircleCheck />
-          <p>{contact === "live" ? "No pain alarm waits" : "Connecting…"}</p>
-        </div>
-      )}
+      {first ? <Pain alarm={first} others={others} /> : <Quiet />}
       {technical.length > 0 && <Technical alarms={technical} />}
     </>
   );

@@ -1,10 +1,13 @@
-// What is wrong with this screen itself, along its foot.
+// What holds on every page, along its foot: faults of this screen, shadow mode and what is overdue.
 
-import { X } from "lucide-preact";
+import { BellOff, X } from "lucide-preact";
 import type { Login } from "../api/types";
+import { OverdueNotice } from "../bed/OverdueNotice";
+import { ScoreDialog } from "../bed/Scoring";
 import { mayScreenSleep } from "../device/awake";
 import { canSound, testSound } from "../device/sound";
 import { live, tell } from "../live/connection";
+import { shadowWords } from "../live/shadow";
 import { serverNow } from "../live/store";
 import { renew } from "../session/session";
 import { clock, duration, MINUTE } from "../time";
@@ -36,6 +39,17 @@ function Toast() {
   );
 }
 
+function ShadowNotice() {
+  const shadow = shadowWords(live.value.beds);
+  if (!shadow) return null;
+  return (
+    <div class="notice standing-notice" data-tone="shadow" role="status">
+      <BellOff />
+      <p>Shadow mode: {shadow}.</p>
+    </div>
+  );
+}
+
 export function Notices({ login }: { login: Login }) {
   const { databaseDown, madeUp, slept, contact } = live.value;
   const isCamera = login.credential.role === "camera";
@@ -43,6 +57,7 @@ export function Notices({ login }: { login: Login }) {
   return (
     <footer class="notices">
       <Toast />
+      <ScoreDialog />
       {!canSound.value && !isCamera && (
         <div class="notice" data-tone="urgent" role="alert">
           <p>Sound is off. The browser blocks it until this page is tapped.</p>
@@ -70,6 +85,8 @@ export function Notices({ login }: { login: Login }) {
           entered yet.
         </p>
       )}
+      <OverdueNotice />
+      <ShadowNotice />
       {mayScreenSleep.value && (
         <p class="notice slim">
           This screen may go to sleep. Turn that off in the device's settings.

@@ -3,10 +3,12 @@
 import { answer, api } from "../api/client";
 import type { Stay } from "../api/types";
 import { live } from "../live/connection";
+import { wasHidden } from "../live/look";
 import { rankOf } from "../live/priority";
 import { serverNow } from "../live/store";
 import { duration, iso, MINUTE } from "../time";
 import { useLoaded } from "../ui/loaded";
+import { HIDDEN } from "../words";
 import { MINUTES, type Minute, minutesOf, startOfHour } from "./hour";
 
 const REFRESH_MS = 20_000;
@@ -34,6 +36,7 @@ function Bar({ place, period, unseen }: Minute) {
       {unseen >= WORTH_SHOWING && (
         <span class="gap" style={{ gridColumn: place + 1, height: `${100 * unseen}%` }} />
       )}
+      {period && wasHidden(period) && <span class="veil" style={{ gridColumn: place + 1 }} />}
       {period?.level && (
         <span
           data-level={period.level}
@@ -44,11 +47,14 @@ function Bar({ place, period, unseen }: Minute) {
   );
 }
 
-export function Strip({ stay }: { stay: Stay }) {
-  const { value, problem } = useLoaded(() => lastHour(stay), String(stay.id), REFRESH_MS);
+export function Strip({ stay, hiddenSince }: { stay: Stay; hiddenSince: string | null }) {
+  const load = () => lastHour(stay);
+  const { value, problem } = useLoaded(load, String(stay.id), REFRESH_MS, hiddenSince ?? "");
   const minutes = problem ? [] : (value ?? []);
   const unseenMs = minutes.reduce((sum, minute) => sum + minute.unseenMs, 0);
-  let caption = unseenMs >= MINUTE ? `${duration(unseenMs)} unwatched` : "Last hour";
+  const hasHidden = minutes.some(({ period }) => period && wasHidden(period));
+  let caption = hasHidden ? HIDDEN : "Last hour";
+  if (unseenMs >= MINUTE) caption = `${duration(unseenMs)} unwatched`;
   if (problem) caption = "No history now";
   return (
     <div class="strip">
