@@ -1,7 +1,8 @@
 """Keeps each frame's margin of pain, so that alarms can be replayed under other limits.
 
 A second's mean would lose a short grimace, and every frame of a stay would be too much. So all
-the frames of a second are kept if any of them could count under some setting, and otherwise none.
+the frames of a second are kept if any of them could count under some setting, or if the face is
+lost soon after such a frame. The other seconds are replayed as calm.
 """
 
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ FRAME = np.dtype(
 Frames = NDArray[np.void]
 
 _LEAST_EVIDENCE = -sensitivity_odds(1)
+# Evidence goes at another speed while the face is not seen, and some may be left for this long.
+_EVIDENCE_LASTS_SECONDS = 60.0
 
 
 class Weighed(NamedTuple):
@@ -50,24 +53,28 @@ class Margins(NamedTuple):
     limits: Limits
 
 
-def of_second(
-    weighed: Sequence[Weighed], offsets: Sequence[float], limits: Limits
-) -> Margins | None:
-    """Returns a second's margins, or None if no setting could find a sign of pain in it."""
-    lowest_vas = min(limits.vas_threshold or LOWEST_REPLAYED_VAS, LOWEST_REPLAYED_VAS)
-    if not any(_could_count(each, lowest_vas) for each in weighed):
-        return None
+def of_second(weighed: Sequence[Weighed], offsets: Sequence[float], limits: Limits) -> Margins:
+    """Returns the margins of a second's frames."""
     rows = [_row(each, offset) for each, offset in zip(weighed, offsets, strict=True)]
     return Margins(np.array(rows, FRAME), limits)
 
 
-def _could_count(weighed: Weighed, lowest_vas: float) -> bool:
+def could_count(weighed: Weighed, limits: Limits) -> bool:
+    """Whether a frame is a sign of pain under any setting that can be replayed."""
     grade = weighed.grade
     if grade is None:
         return False
     if grade.level_if_pain.rank and grade.usual_evidence > _LEAST_EVIDENCE:
         return True
+    lowest_vas = min(limits.vas_threshold or LOWEST_REPLAYED_VAS, LOWEST_REPLAYED_VAS)
     return grade.has_rest and (weighed.vas or 0) >= lowest_vas
+
+
+def is_kept(weighed: Weighed, since_could_count: float) -> bool:
+    """Whether a replay needs a frame, which is so many seconds after the last that could count."""
+    if weighed.grade is None:
+        return since_could_count < _EVIDENCE_LASTS_SECONDS
+    return since_could_count == 0
 
 
 def _row(weighed: Weighed, offset: float) -> tuple[float, ...]:

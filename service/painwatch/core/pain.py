@@ -14,7 +14,7 @@ from painwatch.core.margins import Weighed
 from painwatch.core.reading import FRESH_SECONDS, Reading
 
 # Less than any delay, so that no frame raises an alarm alone.
-_ONE_FRAME_SECONDS = 0.3
+ONE_FRAME_SECONDS = 0.3
 # When two frames in a row show a sign, it is taken to have lasted between them, up to this long.
 BETWEEN_FRAMES_SECONDS = 15.0
 # A grimace may lose the track for a frame, so evidence drains slowly while the face is not seen.
@@ -67,17 +67,21 @@ class Sign(NamedTuple):
         The weight is None if the face was not seen.
         """
         if weight is None:
-            drained = min(passed, _ONE_FRAME_SECONDS) * _UNSEEN_DRAIN
-            return self._replace(seconds=max(self.seconds - drained, 0), lasts=False)
+            return self.drain(min(passed, ONE_FRAME_SECONDS))
         if weight == 0 and self.seconds == 0 and not self.showed:
             return self
         if weight == 0:
             return Sign(self._faded(passed, delay), False, False, self.lasted_at, self.fading)
-        most = BETWEEN_FRAMES_SECONDS if self.showed else _ONE_FRAME_SECONDS
+        most = BETWEEN_FRAMES_SECONDS if self.showed else ONE_FRAME_SECONDS
         seconds = min(self.seconds + weight * min(passed, most), delay)
         if seconds < delay - _ROUNDING_SECONDS:
             return Sign(seconds, True, False, self.lasted_at, self.fading)
         return Sign(seconds, True, True, at, self.fading)
+
+    def drain(self, seconds: float) -> "Sign":
+        """Returns the evidence after frames in which the face was not seen."""
+        left = max(self.seconds - seconds * _UNSEEN_DRAIN, 0)
+        return Sign(left, self.showed, False, self.lasted_at, self.fading)
 
     def missing_seconds(self, delay: float) -> float:
         """Returns how much more evidence it needs in order to last."""

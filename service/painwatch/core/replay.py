@@ -15,12 +15,14 @@ from painmodels.labels import LEVELS
 from painwatch.core.grading import sensitivity_odds
 from painwatch.core.limits import Limits
 from painwatch.core.margins import NO_VAS, UNSEEN, Frames
-from painwatch.core.pain import BETWEEN_FRAMES_SECONDS, Evidence, Sign, weight_of
+from painwatch.core.pain import BETWEEN_FRAMES_SECONDS, ONE_FRAME_SECONDS, Evidence, Sign, weight_of
 
 Numbers = NDArray[np.float64]
 
 # Less than this between a stored frame and the next one's predecessor is only rounding.
 _ROUNDING_SECONDS = 0.01
+# A server notices an episode's end with a later frame, and pain in that very frame prolongs it.
+_END_NOTICED_SECONDS = 0.05
 
 
 class Spell(NamedTuple):
@@ -76,7 +78,7 @@ class Replay:
             self._join(spell.start, spell.end + limits.quiet_seconds)
 
     def _join(self, start: float, end: float) -> None:
-        if self.episodes and start < self.episodes[-1].end:
+        if self.episodes and start < self.episodes[-1].end + _END_NOTICED_SECONDS:
             earlier = self.episodes.pop()
             start = earlier.start
             end = max(end, earlier.end)
@@ -101,24 +103,26 @@ def _follow(
     sign: Sign, weights: Numbers, stretch: Stretch, delay: float
 ) -> tuple[Sign, list[Spell]]:
     """Returns a sign after these frames, and the times through which it lasted."""
-    # A run is of frames that all show the sign, or of calm ones. An unseen frame stands alone.
-    kinds = np.sign(weights)
-    starts = np.flatnonzero((np.diff(kinds, prepend=np.nan) != 0) | (kinds == UNSEEN))
+    # The frames of a run all show the sign, are all calm, or are all unseen.
+    starts = np.flatnonzero(np.diff(np.sign(weights), prepend=np.nan))
     bounds = [*starts.tolist(), len(weights)]
     counted = np.cumsum(weights.clip(0) * np.minimum(stretch.passed, BETWEEN_FRAMES_SECONDS))
-    calm_seconds = np.add.reduceat(stretch.passed, starts).tolist()
+    passed = np.where(weights == UNSEEN, stretch.passed.clip(max=ONE_FRAME_SECONDS), stretch.passed)
+    lengths = np.add.reduceat(passed, starts).tolist()
 
     lasting = []
-    runs = zip(pairwise(bounds), weights[starts].tolist(), calm_seconds, strict=True)
+    runs = zip(pairwise(bounds), weights[starts].tolist(), lengths, strict=True)
     for (first, end), weight, seconds in runs:
         if weight == UNSEEN:
-            sign = sign.weigh(None, 0, seconds, delay)
+            sign = sign.drain(seconds)
         elif weight == 0:
             sign = sign.weigh(0, 0, seconds, delay)
         else:
             sign = sign.weigh(weight, 0, stretch.passed.item(first), delay)
             complete = counted.item(first) + sign.missing_seconds(delay)
-            sign = sign.weigh(counted.item(end - 1) - counted.item(first), 0, 1, delay)
+            if end - first > 1:
+                # The rest of the run is one second with all their weight.
+                sign = sign.weigh(counted.item(end - 1) - counted.item(first), 0, 1, delay)
             if sign.lasts:
                 from_frame = min(max(int(counted.searchsorted(complete)), first), end - 1)
                 lasting.append(Spell(stretch.times.item(from_frame), stretch.times.item(end - 1)))

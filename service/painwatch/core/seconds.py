@@ -25,6 +25,7 @@ class Sample(NamedTuple):
     features: Features | None
     cues: Array | None
     weighed: Weighed
+    is_replayed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str, limits: Limits) ->
     faces = [sample.features for sample in samples if sample.features]
     if not faces:
         status = mode(reading.status for reading in readings)
-        return Second(stay, second, status, frames=len(readings))
+        return Second(stay, second, status, frames=len(readings), margins=_margins(samples, limits))
 
     scores = [reading.score for reading in readings if reading.score is not None]
     estimates = [reading.vas for reading in readings if reading.vas is not None]
@@ -75,7 +76,6 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str, limits: Limits) ->
         yaw=fmean(face.yaw for face in faces),
     )
     cues = [sample.cues for sample in samples if sample.cues is not None]
-    offsets = [reading.stamp.time.timestamp() - second for reading in readings]
     return Second(
         stay,
         second,
@@ -88,8 +88,16 @@ def sum_up(samples: Sequence[Sample], stay: int, bundle: str, limits: Limits) ->
         features=mean_features,
         bundle=bundle,
         cues=np.mean(cues, axis=0) if cues else None,
-        margins=margins.of_second([sample.weighed for sample in samples], offsets, limits),
+        margins=_margins(samples, limits),
     )
+
+
+def _margins(samples: Sequence[Sample], limits: Limits) -> Margins | None:
+    if not any(sample.is_replayed for sample in samples):
+        return None
+    second = _second_of(samples[0].reading)
+    offsets = [sample.reading.stamp.time.timestamp() - second for sample in samples]
+    return margins.of_second([sample.weighed for sample in samples], offsets, limits)
 
 
 def _second_of(reading: Reading) -> int:

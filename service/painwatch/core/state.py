@@ -1,5 +1,6 @@
 """What the core knows of a bed between two inputs, and the inputs that come from watching it."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -147,6 +148,8 @@ class Watch:
     """Whose they were, as perception counts."""
     recent_cues: RecentCues | None = None
     """Kept while the ward has a fit of its own."""
+    could_count_at: float = -math.inf
+    """The latest frame that is a sign of pain under some setting, on the bed's clock."""
 
     def continues(self, earlier: Self) -> bool:
         """Whether this is the same watch as `earlier`, and not one that began since."""

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from painmodels.arrays import Array
 from painmodels.observation import Observation
-from painwatch.core import care, lifecycle, seconds
+from painwatch.core import care, lifecycle, margins, seconds
 from painwatch.core.actions import Action
 from painwatch.core.alarm import Cause, EndReason
 from painwatch.core.bed import Checkpoint
@@ -87,11 +87,14 @@ def _observe(state: BedState, observed: Observed) -> list[Event]:
         # A ward's fit can add an alarm for a high VAS, and never takes one away.
         reading = reading._replace(vas=max(reading.vas, shown.vas))
     weighed = watch.evidence.weigh(reading, grade, limits)
+    if margins.could_count(weighed, limits):
+        watch.could_count_at = observed.stamp.seconds
+    is_kept = margins.is_kept(weighed, observed.stamp.seconds - watch.could_count_at)
 
     events: list[Event] = [shown, *mended]
     if not seconds.belongs_with(watch.samples, shown):
         events += close_second(state, watch)
-    watch.samples = (*watch.samples, Sample(shown, features, cues, weighed))
+    watch.samples = (*watch.samples, Sample(shown, features, cues, weighed, is_kept))
     watch.read_at = observed.now.time
 
     blame = _blame(observed, watch.sight.since_reading)

@@ -1,6 +1,8 @@
 """Gives intervals by drawing patients anew, since one patient's scores are not independent."""
 
+import math
 from collections.abc import Iterator
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,6 +62,17 @@ def share_interval(drawn: Numbers, patients: int) -> Interval:
     if found.high == 0:
         return Interval(low=0, high=round(1 - certain, 4))
     return found
+
+
+def critical_value(patients: int, tail: float) -> float:
+    """Returns by how many of the draws' standard deviations chance reaches that seldom.
+
+    Few patients vary less than their population, so this is Student's t, by Fisher's expansion.
+    """
+    z = NormalDist().inv_cdf(1 - tail)
+    freedom = patients - 1
+    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    return t * math.sqrt(patients / freedom)
 
 
 def ratios(above: Numbers, below: Numbers) -> Numbers:

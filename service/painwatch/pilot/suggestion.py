@@ -47,13 +47,16 @@ def choose(replayed: Sequence[Replayed]) -> Suggestion:
         return Suggestion(None, why)
 
     caught = alarmed[:, :, _CONFIRMED].sum(axis=0)
-    gains = _gains(moments, alarmed, np.ones(count))
+    youden = _youden(moments, alarmed, np.ones(count))
+    gains = youden - youden[0]
     safe = [index for index in range(1, len(alarms)) if caught[index] >= LEAST_KEPT * caught[0]]
-    drawn = np.array([_gains(moments, alarmed, times) for times in resampling.draws(count)])
+    drawn = np.array([_youden(moments, alarmed, times) for times in resampling.draws(count)])
     # The more settings are tried, the likelier it is that one of them wins by chance.
-    surely = np.quantile(drawn, resampling.TAIL / len(alarms), axis=0)
+    errors = resampling.critical_value(count, resampling.TAIL / len(alarms))
+    beats_chance = youden > errors * drawn.std(axis=0)
+    beats_first = gains > np.maximum(errors * (drawn - drawn[:, :1]).std(axis=0), _AS_GOOD)
 
-    better = [index for index in safe if surely[index] > 0 and gains[index] > _AS_GOOD]
+    better = [index for index in safe if beats_chance[index] and beats_first[index]]
     if better:
         as_good = [index for index in better if gains[index] >= gains[better].max() - _AS_GOOD]
         why = "It agrees clearly better with the nurses' scores, and catches no less pain."
@@ -65,8 +68,8 @@ def choose(replayed: Sequence[Replayed]) -> Suggestion:
     return Suggestion(None, "No other setting is clearly better on this data.")
 
 
-def _gains(moments: Numbers, alarmed: Numbers, times: Numbers) -> Numbers:
-    """Returns what each setting adds to sensitivity plus specificity, over these patients.
+def _youden(moments: Numbers, alarmed: Numbers, times: Numbers) -> Numbers:
+    """Returns each setting's sensitivity plus specificity less 1, over these patients.
 
     Only bedside scores count. Verdicts exist just for what alarmed, and would favour the present.
     """
@@ -75,4 +78,4 @@ def _gains(moments: Numbers, alarmed: Numbers, times: Numbers) -> Numbers:
         return np.zeros(alarmed.shape[1])
     counts = np.tensordot(times, alarmed, 1)
     youden: Numbers = counts[:, _IN_PAIN] / totals[_IN_PAIN] - counts[:, _CALM] / totals[_CALM]
-    return youden - youden.item(0)
+    return youden

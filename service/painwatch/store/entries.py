@@ -36,7 +36,9 @@ def intervene(
 ) -> tuple[Intervention, Bed]:
     """Enters an intervention. The same again, as after a lost response, is not a second dose."""
     bed, meant = _bed_and_stay(connection, by, name, stay, entry)
-    for last in interventions.of_stay(connection, meant.id, None, 1):
+    time = entry.time.timestamp()
+    near = RETRIED_WITHIN.total_seconds()
+    for last in interventions.between(connection, meant.id, time - near, time + near):
         if _is_retry(entry, last):
             return last, bed
     action = actions.Intervene(entry.recorded_at, entry)
@@ -47,8 +49,7 @@ def intervene(
 def _is_retry(entry: Intervention, last: Intervention) -> bool:
     said = {"by", "what", "reassess_minutes"}
     is_same = entry.model_dump(include=said) == last.model_dump(include=said)
-    apart = max(abs(entry.time - last.time), entry.recorded_at - last.recorded_at)
-    return is_same and apart < RETRIED_WITHIN
+    return is_same and entry.recorded_at - last.recorded_at < RETRIED_WITHIN
 
 
 def _enter(

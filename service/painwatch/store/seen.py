@@ -45,11 +45,21 @@ def by_quarter(connection: Connection, stay: int, start: int, end: int) -> dict[
     found: dict[int, float] = dict(connection.execute(query.where(c.quarter < last)).all())
     for since, until in {(start, min(first * QUARTER, end)), (max(last * QUARTER, start), end)}:
         if since < until:
-            found[since // QUARTER] = _from_readings(connection, stay, since, until)
+            found[since // QUARTER] = _in_part(connection, stay, since, until)
     return found
 
 
-def _from_readings(connection: Connection, stay: int, start: int, end: int) -> float:
-    c = readings.c
-    query = select(func.sum(SECONDS_SEEN)).where(c.stay == stay, c.second >= start, c.second < end)
-    return float(connection.scalar(query) or 0)
+def _in_part(connection: Connection, stay: int, start: int, end: int) -> float:
+    """Returns the seconds seen in part of a quarter. Once its readings expire, that is a share."""
+    quarter = start // QUARTER
+    second = readings.c.second
+    in_part = case(((second >= start) & (second < end), SECONDS_SEEN), else_=0)
+    in_quarter = (second >= quarter * QUARTER) & (second < (quarter + 1) * QUARTER)
+    seconds = connection.scalar(
+        select(func.sum(in_part)).where(readings.c.stay == stay, in_quarter)
+    )
+    if seconds is not None:
+        return float(seconds)
+    c = quarters.c
+    whole = connection.scalar(select(c.seconds_seen).where(c.stay == stay, c.quarter == quarter))
+    return float(whole or 0) * (end - start) / QUARTER
