@@ -46,6 +46,8 @@ ALLOWED = {
     "PUT /v1/wards/{ward}": ADMINS,
     "GET /v1/handover": READERS,
     "GET /v1/report": READERS,
+    "GET /v1/report.html": READERS,
+    "GET /v1/report.csv": READERS,
     "GET /v1/wards/{ward}/tunings": ADMINS,
     "POST /v1/wards/{ward}/tunings": ADMINS,
     "GET /v1/wards/{ward}/tunings/{id}": ADMINS,

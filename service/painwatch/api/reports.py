@@ -3,12 +3,13 @@
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.concurrency import run_in_threadpool
 
 from painwatch.api import parts
 from painwatch.api.access import Reader
 from painwatch.core.fields import Name
-from painwatch.pilot import handover, report, scope
+from painwatch.pilot import handover, report, report_csv, report_html, scope
 from painwatch.pilot.handover import Handover
 from painwatch.pilot.report import Report
 from painwatch.pilot.scope import Bound, RangeError, Scope
@@ -49,6 +50,28 @@ AskedReport = Annotated[Report, Depends(_report)]
 async def get_report(made: AskedReport) -> Report:
     """Alarms, time seen, and agreement with the nurses' scores. Days are the ward's own."""
     return made
+
+
+@router.get(
+    "/report.html", response_class=Response, responses={200: {"content": {"text/html": {}}}}
+)
+async def get_report_html(made: AskedReport) -> Response:
+    """The report as one file with plots, to keep or print."""
+    return _attachment(await run_in_threadpool(report_html.render, made), "html")
+
+
+@router.get("/report.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+async def get_report_csv(made: AskedReport) -> Response:
+    """The report with one line for each figure. It holds no patient reference."""
+    return _attachment(await run_in_threadpool(report_csv.render, made), "csv")
+
+
+def _attachment(text: str, format: str) -> Response:
+    headers = {
+        "Content-Disposition": f'attachment; filename="report.{format}"',
+        "Cache-Control": "no-store",
+    }
+    return Response(text, media_type=f"text/{format}", headers=headers)
 
 
 @router.get("/handover")

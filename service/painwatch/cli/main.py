@@ -5,7 +5,18 @@ Each command imports its heavy libraries only when it runs, so that the others s
 
 import typer
 
-from painwatch.cli import analyze, camera, demo, evaluate, making, recipe, serve, token, upkeep
+from painwatch.cli import (
+    analyze,
+    camera,
+    demo,
+    evaluate,
+    making,
+    recipe,
+    report,
+    serve,
+    token,
+    upkeep,
+)
 
 _MAKING_PANEL = "Making models"
 
@@ -19,6 +30,7 @@ app.command()(serve.serve)
 app.command()(demo.demo)
 app.command()(camera.camera)
 app.command()(analyze.analyze)
+app.command()(report.report)
 app.command()(upkeep.doctor)
 app.add_typer(token.app, name="token")
 app.add_typer(upkeep.app, name="database")
