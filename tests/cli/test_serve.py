@@ -130,6 +130,10 @@ def test_the_demo_alarms_for_the_bed_in_pain_and_keeps_nothing(tmp_path):
             assert client.get("/v1/station").json()["made_up"]
             assert {alarm["bundle"] for alarm in client.alarms(state="resolved")} == {"made-up"}
             assert len(client.items("/v1/beds/7/readings", step=3600)) >= 8
+            unjudged = client.alarms(shadow=True, judged=False, kind="pain")
+            assert [alarm["bed"] for alarm in unjudged] == ["7"] * 4
+            assert client.get(f"/v1/alarms/{unjudged[0]['id']}/frame").is_success
+            assert client.items("/v1/beds/3/interventions")[0]["reassessment"] == "overdue"
         demo.terminate()
         assert demo.wait(30) == 0
     assert not list(scratch.glob("painwatch*")) and not (tmp_path / "data").exists()

@@ -6,17 +6,18 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from browser import PHONE, WALL, bar, button, go, headline, main
+from browser import PHONE, WALL, bar, browser, button, go, headline, main, webcam
+from painwatch.demo import CLIPS
 from painwatch.times import iso, now
 from scripted import calm, grimace
-from support import eventually, play, streaming
+from support import eventually, ffmpeg, play, streaming
 
 AXE = Path(__file__).parents[2] / "service/web/node_modules/axe-core/axe.min.js"
 _VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
   ({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`))"""
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def stay(client):
     client.put("/v1/beds/a", json={"ward": "east"})
     return client.make("/v1/beds/a/admit", patient="P-1")["stay"]["id"]
@@ -46,6 +47,7 @@ def make_overdue(client, bed="a"):
     client.make(f"/v1/beds/{bed}/interventions", what="Turned", time=time, reassess_minutes=30)
 
 
+@pytest.mark.usefixtures("stay")
 def test_two_nurses_score_at_once_and_one_corrects_a_slip(client, nurse):
     client.put("/v1/wards/east", json={"scale": "BPS"}).raise_for_status()
     ana, ben = nurse("Ana"), nurse("Ben", "bed/a")
@@ -64,6 +66,7 @@ def test_two_nurses_score_at_once_and_one_corrects_a_slip(client, nurse):
     assert scores(client) == [("Ana", "BPS", 4), ("Ana", "BPS", 12), ("Ben", "CPOT", 2)]
 
 
+@pytest.mark.usefixtures("stay")
 def test_double_taps_enter_one_score_and_hit_nothing_else(client, nurse):
     def tap_twice(target):
         expect(target).to_be_enabled()
@@ -106,6 +109,7 @@ def test_a_score_outlasts_a_wrong_time_a_lost_server_and_a_change_of_patient(cli
     assert entry["note"] == "on turning" and entry["time"] < entry["recorded_at"]
 
 
+@pytest.mark.usefixtures("stay")
 def test_a_blind_ward_shows_the_estimate_only_after_a_score(client, nurse):
     client.put("/v1/wards/east", json={"blind": True}).raise_for_status()
     page = nurse()
@@ -121,6 +125,20 @@ def test_a_blind_ward_shows_the_estimate_only_after_a_score(client, nurse):
         expect(main(page)).not_to_contain_text("hidden until a score is entered")
 
 
+@pytest.mark.slow
+def test_a_camera_in_a_blind_ward_shows_that_it_watches(real_models, client, tmp_path):
+    client.put("/v1/beds/a", json={"ward": "east"})
+    client.make("/v1/beds/a/admit")
+    client.put("/v1/wards/east", json={"blind": True}).raise_for_status()
+    film = tmp_path / "webcam.y4m"
+    ffmpeg("-i", CLIPS / "resting.mp4", film)
+    with browser(*webcam(film)) as device:
+        page = device(client.url, client.token("camera", bed="a"))
+        expect(main(page)).to_contain_text("The face is in view. This ward hides the estimate")
+        expect(main(page)).not_to_contain_text("VAS")
+
+
+@pytest.mark.usefixtures("stay")
 def test_an_overdue_reassessment_is_silent_and_leads_to_the_score_that_clears_it(client, nurse):
     page = nurse(place="bed/a", timezone_id="UTC")
     button(page, "Intervention").click()
@@ -143,6 +161,7 @@ def test_an_overdue_reassessment_is_silent_and_leads_to_the_score_that_clears_it
     expect(main(page).get_by_role("row").filter(has_text="Done at")).to_contain_text("NRS 2")
 
 
+@pytest.mark.usefixtures("stay")
 def test_a_shadow_bed_says_so_everywhere_and_its_alarm_takes_only_a_verdict(client, nurse):
     client.put("/v1/beds/a", json={"mode": "shadow"})
     page = nurse()
@@ -168,6 +187,7 @@ def test_a_shadow_bed_says_so_everywhere_and_its_alarm_takes_only_a_verdict(clie
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("stay")
 def test_36_shadow_beds_with_score_buttons_fit_a_wall(client, nurse, device):
     for bed in range(35):
         client.put(f"/v1/beds/{bed}", json={"ward": "east"})
@@ -185,6 +205,7 @@ def test_36_shadow_beds_with_score_buttons_fit_a_wall(client, nurse, device):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("viewport", "colours"), [(PHONE, "light"), (WALL, "dark")])
+@pytest.mark.usefixtures("stay")
 def test_these_states_pass_axe(client, nurse, viewport, colours):
     def check():
         page.wait_for_timeout(1000)

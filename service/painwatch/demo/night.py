@@ -12,10 +12,11 @@ from painmodels.observation import Status
 from painwatch.core import actions, findings
 from painwatch.core.alarm import Cause, EndReason
 from painwatch.core.assessment import Assessment, Scale
-from painwatch.core.bed import PauseReason
+from painwatch.core.bed import Bed, PauseReason
+from painwatch.core.charting import Intervention
 from painwatch.core.reading import Unwatched
 from painwatch.core.seconds import Second
-from painwatch.store import beds, care, readings
+from painwatch.store import beds, care, entries, readings
 from painwatch.store.credentials import Credential, Role
 from painwatch.store.database import Connection
 
@@ -37,48 +38,123 @@ class Spell:
     note: str | None = None
 
 
+@dataclass(frozen=True)
+class Score:
+    """A nurse's score at the bedside."""
+
+    minutes_ago: int
+    scale: Scale
+    score: int
+
+
+@dataclass(frozen=True)
+class Done:
+    """An intervention, and after how many minutes it asks for a score."""
+
+    minutes_ago: int
+    what: str
+    reassess_minutes: int | None = 30
+
+
+Happening = Spell | Score | Done
+
+
 def write(
-    connection: Connection, name: str, patient: str, spells: Sequence[Spell], end: datetime
+    connection: Connection,
+    name: str,
+    patient: str,
+    night: Sequence[Happening],
+    end: datetime,
+    picture: bytes | None,
 ) -> None:
-    """Admits a patient at the start of the night, and stores readings, gaps, alarms and answers."""
+    """Admits a patient at the start of the night, and stores all that has happened since.
+
+    Each pain alarm gets `picture` as its face.
+    """
     start = end - timedelta(hours=HOURS)
     bed = care.act(connection, _NURSE, name, None, actions.Admit(start, patient), {})
     assert bed.stay_id is not None
-    for spell in spells:
-        since = end - timedelta(minutes=spell.minutes_ago)
-        until = since + timedelta(minutes=spell.minutes)
-        if isinstance(spell.what, Level):
-            _pain(connection, name, spell.what, since, until, spell.note)
-        elif spell.what is Unwatched.PAUSED:
-            reason: PauseReason = "away" if spell.minutes > 60 else "washing"
-            pause = actions.BeginPause(since, _NURSE.name, reason, spell.minutes)
-            care.act(connection, _NURSE, name, None, pause, {})
-        else:
-            _fault(connection, name, spell.what, since, until)
+    for happening in sorted(night, key=lambda each: -each.minutes_ago):
+        time = end - timedelta(minutes=happening.minutes_ago)
+        match happening:
+            case Spell():
+                _spell(connection, bed, happening, time, picture)
+            case Score():
+                _score(connection, bed, happening, time)
+            case Done():
+                _intervene(connection, bed, happening, time)
+    spells = [each for each in night if isinstance(each, Spell)]
     readings.add(connection, _seconds(bed.stay_id, spells, int(end.timestamp())))
 
 
-def _find(connection: Connection, name: str, *found: findings.Finding) -> int | None:
+def _spell(
+    connection: Connection, bed: Bed, spell: Spell, since: datetime, picture: bytes | None
+) -> None:
+    until = since + timedelta(minutes=spell.minutes)
+    if isinstance(spell.what, Level):
+        _pain(connection, bed, spell.what, since, until, spell.note, picture)
+    elif spell.what is Unwatched.PAUSED:
+        reason: PauseReason = "away" if spell.minutes > 60 else "washing"
+        pause = actions.BeginPause(since, _NURSE.name, reason, spell.minutes)
+        care.act(connection, _NURSE, bed.name, None, pause, {})
+    else:
+        _fault(connection, bed.name, spell.what, since, until)
+
+
+def _score(connection: Connection, bed: Bed, score: Score, time: datetime) -> None:
+    entry = Assessment(
+        by=_NURSE.name, time=time, recorded_at=time, scale=score.scale, score=score.score
+    )
+    entries.assess(connection, _NURSE, bed.name, bed.stay_id, entry)
+
+
+def _intervene(connection: Connection, bed: Bed, done: Done, time: datetime) -> None:
+    entry = Intervention(
+        by=_NURSE.name,
+        time=time,
+        recorded_at=time,
+        what=done.what,
+        reassess_minutes=done.reassess_minutes,
+    )
+    entries.intervene(connection, _NURSE, bed.name, bed.stay_id, entry)
+
+
+def _find(
+    connection: Connection, name: str, *found: findings.Finding, picture: bytes | None = None
+) -> int | None:
     """Stores findings, and returns the id of the bed's newest open alarm."""
     bed = beds.load(connection, name)
     assert bed is not None
     for finding in found:
-        bed = beds.apply(connection, bed, finding).bed
+        bed = beds.apply(connection, bed, finding, picture).bed
     return bed.alarms[-1].id if bed.alarms else None
 
 
 def _pain(
     connection: Connection,
-    name: str,
+    bed: Bed,
     level: Level,
     since: datetime,
     until: datetime,
     note: str | None,
+    picture: bytes | None,
 ) -> None:
     frame = findings.PainFrame(uuid.uuid4().hex, _BUNDLE, 0, Cause.PAIN, level, _SIGNS)
-    id = _find(connection, name, findings.Pain(since, frame, level, level, _VAS[level]))
+    id = _find(
+        connection,
+        bed.name,
+        findings.Pain(since, frame, level, level, _VAS[level]),
+        picture=picture,
+    )
     assert id is not None
-    time = since + _ANSWERED_AFTER
+    if not bed.in_shadow:
+        _answer(connection, id, level, since + _ANSWERED_AFTER, note)
+    _find(connection, bed.name, findings.PainOver(until, EndReason.RELAXED, Level.NONE))
+
+
+def _answer(
+    connection: Connection, id: int, level: Level, time: datetime, note: str | None
+) -> None:
     found = Assessment(
         by=_NURSE.name,
         time=time,
@@ -89,7 +165,6 @@ def _pain(
         note=note,
     )
     care.acknowledge(connection, _NURSE, id, found)
-    _find(connection, name, findings.PainOver(until, EndReason.RELAXED, Level.NONE))
 
 
 def _fault(
