@@ -15,6 +15,7 @@ from painwatch.times import from_seconds
 
 # Far more than the time between a score and one that corrects it.
 _NEARBY = timedelta(minutes=30)
+_END_OF_TIME = 2**34
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class ScoreSearch:
     bedside_scales: Collection[Scale]
     alarm_scales: Collection[Scale]
     """For the scores that are about an alarm."""
+    values: Collection[int]
     since: float
     until: float
     order: Literal["latest_entry", "oldest", "newest"]
@@ -85,10 +87,13 @@ def search_scores(
     query = select(assessments).limit(limit)
     query = query.where(
         or_(false(), *(where & c.scale.in_(own) for where, own in scales if own)),
-        c.time >= from_seconds(asked.since),
-        c.time < from_seconds(asked.until),
+        c.score.in_(asked.values),
         _is_seen_by(viewer),
     )
+    if asked.since > 0:
+        query = query.where(c.time >= from_seconds(asked.since))
+    if asked.until < _END_OF_TIME:
+        query = query.where(c.time < from_seconds(asked.until))
     if asked.patients is not None:
         theirs = select(stays.c.id).where(stays.c.patient.in_(asked.patients))
         query = query.where(c.stay.in_(theirs))

@@ -29,6 +29,8 @@ from painwatch.times import now
 MOST_SORTED_STAYS = 50
 
 _SCORE_RANKS = 10**14
+# Wider than any scale.
+_SCORE_VALUES = range(101)
 _SCORE_ORDERS: dict[str | None, Literal["latest_entry", "oldest", "newest"]] = {
     None: "latest_entry",
     "date": "oldest",
@@ -115,6 +117,7 @@ def _scores(
         authors=search.wanted("performer"),
         bedside_scales=_scales(search, is_on_alarm=False),
         alarm_scales=_scales(search, is_on_alarm=True),
+        values=_values(search),
         since=max(bounds.starts_from, bounds.ends_after) - _ROUNDING_SECONDS,
         until=min(bounds.starts_before, bounds.ends_by) + _ROUNDING_SECONDS,
         order=_SCORE_ORDERS[search.sort],
@@ -128,6 +131,12 @@ def _scales(search: Search, is_on_alarm: bool) -> list[Scale]:
     """Returns the scales whose codes a search lets through."""
     parts = {scale: {"code": resources.score_code(scale, is_on_alarm)} for scale in Scale}
     return [scale for scale, part in parts.items() if search.allows(part, "code", "combo-code")]
+
+
+def _values(search: Search) -> list[int]:
+    """Returns the scores that a search lets through."""
+    parts = {value: {"valueQuantity": {"value": value}} for value in _SCORE_VALUES}
+    return [value for value, part in parts.items() if search.allows(part, "value-quantity")]
 
 
 def _found_minute(stay: Stay, minute: Period) -> Found:
