@@ -100,6 +100,7 @@ def test_what_the_second_release_stored_opens_whole(any_database, tmp_path):
             # Otherwise the first refusal would raise new alarms, ahead of the stored ones.
             old.execute("UPDATE destinations SET failing_since = failing_since + 3e9")
         pictures = dict(old.execute("SELECT * FROM pictures"))
+        (pain_alarms,) = old.execute("SELECT count(*) FROM alarms WHERE kind = 'pain'").fetchone()
         (hook.secret,) = old.execute("SELECT secret FROM destinations").fetchone()
         if any_database.database_url:
             url = any_database.database_url.get_secret_value()
@@ -114,6 +115,8 @@ def test_what_the_second_release_stored_opens_whole(any_database, tmp_path):
                     assert {name: new[name] for name in kept} == kept, path
             assert {id: client.get(f"/v1/alarms/{id}/frame").content for id in pictures} == pictures
             assert client.get("/v1/me", headers=bearer(then["token"])).json()["wards"] == ["east"]
+            report = client.get("/v1/report?since=2026-01-01").json()
+            assert (report["alarms"], report["share_seen"] is None) == (pain_alarms, False)
             hook.mood = "accept"
             eventually(lambda: 7 in {each["data"]["id"] for each in hook.got})
 
