@@ -11,8 +11,7 @@ export const LEVELS: Record<Level, string> = {
 
 export const HIDDEN = "Estimate hidden";
 
-export const FITTED =
-  "Fitted to this ward's scores. It follows the last minutes, not single frames.";
+export const FITTED = "Fitted to this ward, and follows the last minutes";
 
 export const STATUSES: Record<Bed["status"], string> = {
   ok: "Watched",

@@ -114,8 +114,9 @@ function ScorePad({ opened }: { opened: Opened }) {
     setSent(null);
   }
 
+  const unbrokenBedName = bedName(stay.bed).replace(" ", "\u00a0");
   return (
-    <Dialog title={`Score for ${patientName(stay)} in ${bedName(stay.bed)}`} onClose={close}>
+    <Dialog title={`Score for ${patientName(stay)} in ${unbrokenBedName}`} onClose={close}>
       {/* It takes the focus, so that a held Enter chooses nothing. */}
       <div class="stack scoring" tabIndex={-1} autofocus>
         {!bed && (

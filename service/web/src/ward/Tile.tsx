@@ -31,11 +31,6 @@ export function Tile({ bed, showsWard }: { bed: Bed; showsWard: boolean }) {
         <div class="top">
           <h2 title={bedName(bed.bed)}>{bed.bed}</h2>
           <span class="whose">{joined(showsWard && bed.ward, stay?.patient)}</span>
-          {bed.fitted && look.vas !== null && (
-            <span class="fitted" title={FITTED}>
-              fit
-            </span>
-          )}
           <Vas value={look.vas} />
         </div>
         <div class="state">
@@ -49,7 +44,12 @@ export function Tile({ bed, showsWard }: { bed: Bed; showsWard: boolean }) {
                 <Timer /> Reassess now
               </b>
             )}{" "}
-            {look.detail}
+            {look.detail}{" "}
+            {bed.fitted && look.vas !== null && (
+              <span class="fitted" title={FITTED}>
+                Fitted
+              </span>
+            )}
           </span>
         </div>
         {stay && <Strip key={stay.id} stay={stay} hiddenSince={bed.hidden_since} />}
