@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-from support import tool
+from support import ROOT, tool
 
+AXE = ROOT / "service/web/node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 740}
 TABLET = {"width": 1024, "height": 768}
 WALL = {"width": 1920, "height": 1080}
@@ -26,6 +27,10 @@ OscillatorNode.prototype.start = function (when) {
   start.call(this, when);
 };
 """
+_VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
+  ({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`))"""
+_OVERFLOW = """() => Math.max(...[...document.querySelectorAll("html, header, main")].map(
+  (element) => element.scrollWidth - element.clientWidth))"""
 
 
 @contextmanager
@@ -89,6 +94,11 @@ def main(page):
 
 def headline(page, bed):
     return page.locator(f"[data-bed='{bed}'] strong")
+
+
+def faults_of(page):
+    """What axe finds wrong, and whether the page is too wide. The device's script must be axe."""
+    return page.evaluate(_VIOLATIONS) + ["overflow"] * (page.evaluate(_OVERFLOW) > 0)
 
 
 def _host(url):

@@ -1,21 +1,14 @@
 """What holds on each screen: the login, accessibility, and that it fits."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
-from browser import PHONE, TABLET, WALL, bar, button, go, main
+from browser import AXE, PHONE, TABLET, WALL, bar, button, faults_of, go, main
 from support import ADMIN, eventually
 
-AXE = Path(__file__).parents[2] / "service/web/node_modules/axe-core/axe.min.js"
 FOR_NURSES = ["", "alarms", "alarm/1", "bed/a", "bed/a/limits", "bed/a/view", "bed/a/stays"]
 FOR_ADMINS = ["about", "camera", "setup", "setup/logins", "setup/destinations", "setup/audit"]
-
-_VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
-  ({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`))"""
-_OVERFLOW = """() => Math.max(...[document.documentElement, document.querySelector("main")].map(
-  (element) => element.scrollWidth - element.clientWidth))"""
+FOR_PILOTS = ["handover", "pilot", "pilot/report", "pilot/tuning", "setup/wards"]
 
 
 @pytest.fixture
@@ -65,7 +58,7 @@ def test_a_revoked_nurse_sees_no_patient_on_any_screen_and_it_sounds(client, nur
 def test_every_screen_passes_axe_and_fits(client, device, viewport, colours):
     def check(place):
         page.wait_for_timeout(1000)
-        faults[place] = page.evaluate(_VIOLATIONS) + ["overflow"] * (page.evaluate(_OVERFLOW) > 0)
+        faults[place] = faults_of(page)
 
     faults = {}
     axe = AXE.read_text(encoding="utf-8")
@@ -73,7 +66,7 @@ def test_every_screen_passes_axe_and_fits(client, device, viewport, colours):
     check("login")
     page.goto(f"{client.url}/#token={ADMIN}")
     expect(bar(page)).to_contain_text("Bed a")
-    for place in FOR_NURSES + FOR_ADMINS:
+    for place in FOR_NURSES + FOR_ADMINS + FOR_PILOTS:
         go(page, place)
         check(place)
     go(page, "bed/a")

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { problemOf } from "../src/api/problems";
 import type { Adjustment, OfPatient, Point, Tuning, TuningResult } from "../src/api/types";
-import { daysIn, lastWeek } from "../src/pilot/days";
+import { daysIn, everyDayAmong, lastWeek } from "../src/pilot/days";
 import { percent, ticksUpTo } from "../src/pilot/figures";
 import { painOf } from "../src/pilot/handoverWords";
 import { changeOf, untriedWith, warningsOf } from "../src/pilot/tuningWords";
@@ -42,6 +42,15 @@ test.each([
   ["2027-01-03", "0027-01-04", "until"],
 ])("the days %j to %j are refused at %s", (since, until, field) => {
   expect(() => daysIn({ since, until }, "2027-01-04")).toThrow(expect.objectContaining({ field }));
+});
+
+test("days without patients keep their place in a plot", () => {
+  expect(everyDayAmong(["2026-12-31", "2027-01-02"])).toEqual([
+    "2026-12-31",
+    "2027-01-01",
+    "2027-01-02",
+  ]);
+  expect(everyDayAmong([])).toEqual([]);
 });
 
 test("the server's reason for refusing a range is shown", () => {

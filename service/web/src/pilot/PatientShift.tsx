@@ -10,6 +10,7 @@ import { bedName, capitalised, joined, patientName, titleOf, VERDICTS } from "..
 import { faultsOf, findingOf, outstandingOf, painOf, seenOf } from "./handoverWords";
 
 const ALARMS_LISTED = 6;
+const SCORES_IN_A_COLUMN = 4;
 
 function Sum({ name, figure, more }: { name: string; figure: string; more: string }) {
   return (
@@ -22,10 +23,10 @@ function Sum({ name, figure, more }: { name: string; figure: string; more: strin
   );
 }
 
-function timed(lines: [time: string, text: ComponentChildren][]) {
+function timed(lines: [time: string, text: ComponentChildren][], isInColumns = false) {
   if (lines.length === 0) return null;
   return (
-    <ul class="timed">
+    <ul class="timed" data-columns={isInColumns}>
       {lines.map(([time, text], index) => (
         <li key={index}>
           <time>{time}</time> <span>{text}</span>
@@ -69,13 +70,13 @@ export function PatientShift({ patient, sheet }: { patient: OfPatient; sheet: Ha
           )}
         </p>
       </div>
-      {outstandingOf(patient, at).map((line) => (
-        <p key={line} class="flag" data-tone="pain-low">
-          <TriangleAlert /> {line}
+      {outstandingOf(patient, at).map(({ tone, text }) => (
+        <p key={text} class="flag" data-tone={tone}>
+          <TriangleAlert /> {text}
         </p>
       ))}
       {patient.in_shadow && (
-        <p class="flag quiet">
+        <p class="flag" data-tone="shadow">
           <BellOff /> Shadow mode: this bed will not alarm.
         </p>
       )}
@@ -109,6 +110,7 @@ export function PatientShift({ patient, sheet }: { patient: OfPatient; sheet: Ha
                 at(entry.time),
                 joined(`${entry.scale} ${entry.score}`, entry.by, entry.note),
               ]),
+              scores.length > SCORES_IN_A_COLUMN,
             ) ?? "None entered",
           Interventions: timed(
             interventions.map((effect) => [

@@ -7,7 +7,7 @@ import { Tabs } from "../ui/parts";
 import { ReportTab } from "./ReportTab";
 import { ReviewTab } from "./ReviewTab";
 import { TuningTab } from "./TuningTab";
-import { useWardChoice } from "./wardChoice";
+import { useWardChoice, WardPicker } from "./wardChoice";
 
 const TABS = { "": "Review", report: "Report", tuning: "Tuning" };
 
@@ -22,7 +22,10 @@ export function PilotPage({ tab }: { tab: string }) {
   const choice = useWardChoice(shown === "tuning" ? "one ward" : "or all beds");
   return (
     <div class="page">
-      <h1>Pilot</h1>
+      <div class="split titled">
+        <h1>Pilot {shown || "review"}</h1>
+        {choice.value?.choices[1] && <WardPicker chosen={choice.value} />}
+      </div>
       <Tabs label="Pilot" tabs={tabs} />
       <Shown from={choice}>
         {(chosen) => (

@@ -5,6 +5,7 @@ import { duration, inZone, shortDate } from "../time";
 import { Panel, Table } from "../ui/parts";
 import { bedName, CAUSES, counted, joined } from "../words";
 import { AgreementPanel } from "./AgreementPanel";
+import { everyDayAmong } from "./days";
 import { intervalOf, NO_FIGURE, percent, tenths, ticksUpTo } from "./figures";
 import { AsTable, Bars, Columns } from "./plots";
 import { Printed } from "./printing";
@@ -126,14 +127,21 @@ function Faults({ report }: Props) {
 }
 
 function ByDay({ report: { days } }: Props) {
+  const alarms = new Map(days.map((day) => [day.day, day.alarms]));
+  const calendar = everyDayAmong([...alarms.keys()]);
   const y = { ticks: ticksUpTo(Math.max(4, ...days.map((day) => day.alarms))), write: String };
   return (
     <Panel title="Pain alarms by day">
-      <p class="soft">All beds together, so a fuller ward has more.</p>
+      <p class="soft">
+        All beds together, so a fuller ward has more. A dot is a day without patients.
+      </p>
       <Columns
         label="Pain alarms by day. The table below has its figures."
         y={y}
-        columns={days.map((day) => ({ name: shortDate(day.day), value: day.alarms }))}
+        columns={calendar.map((date) => ({
+          name: shortDate(date),
+          value: alarms.get(date) ?? null,
+        }))}
       />
       <CoverageTable by="Day" rows={days.map((day) => [shortDate(day.day), day])} />
     </Panel>
@@ -143,7 +151,9 @@ function ByDay({ report: { days } }: Props) {
 function ByHour({ report: { hours } }: Props) {
   return (
     <Panel title="Time seen by hour of day">
-      <p class="soft">A dip shows when pain can be missed, as in a dark room.</p>
+      <p class="soft">
+        A dip shows when pain can be missed, as in a dark room. A dot is an hour without patients.
+      </p>
       <Columns
         label="Time seen by hour of day. The table below has its figures."
         y={{ ticks: [0, 0.25, 0.5, 0.75, 1], write: percent }}
@@ -193,11 +203,11 @@ export function ReportSheet({ report }: Props) {
       {report.patients > 0 && (
         <>
           <Headlines report={report} />
-          <div class="columns pairs">
+          <div class="columns">
             <ByDay report={report} />
             <ByHour report={report} />
           </div>
-          <div class="columns pairs">
+          <div class="columns">
             <Answering report={report} />
             <Faults report={report} />
           </div>

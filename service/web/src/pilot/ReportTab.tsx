@@ -11,7 +11,7 @@ import { chosenDays, DaysForm } from "./DaysForm";
 import type { Days } from "./days";
 import { PrintButton } from "./printing";
 import { ReportSheet } from "./ReportSheet";
-import { type Chosen, WardPicker } from "./wardChoice";
+import type { Chosen } from "./wardChoice";
 
 export function ReportTab({ chosen }: { chosen: Chosen }) {
   const [days, setDays] = useState(() => chosenDays(chosen.zone));
@@ -38,7 +38,6 @@ export function ReportTab({ chosen }: { chosen: Chosen }) {
   return (
     <>
       <div class="toolbar">
-        <WardPicker chosen={chosen} />
         <DaysForm zone={chosen.zone} action="Show" onSubmit={show} />
         <div class="row last">
           <Button

@@ -11,11 +11,11 @@ import { clock, iso, MINUTE } from "../time";
 import { Button, useSettled } from "../ui/Button";
 import { Shown, useLoaded } from "../ui/loaded";
 import { Panel } from "../ui/parts";
-import { say } from "../ui/toast";
+
 import { bedName, counted, joined, titleOf, VERDICTS } from "../words";
 import { Around, Signs } from "./Evidence";
 import { advance, EMPTY, giveWay, judge, leftIn, skip, takeBack, type Verdict } from "./queue";
-import { type Chosen, WardPicker } from "./wardChoice";
+import type { Chosen } from "./wardChoice";
 
 const REFRESH_MS = 10_000;
 const WATCH_MS = 2000;
@@ -42,10 +42,14 @@ function useKeys() {
   const area = useRef<HTMLDivElement>(null);
   useEffect(() => {
     function press(event: KeyboardEvent): void {
-      const isTyping = (event.target as Element).closest("input, select, textarea, dialog");
+      const isTyping = (event.target as Element).closest("input, textarea, dialog");
       if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       const keys = [...(area.current?.querySelectorAll("kbd") ?? [])];
-      keys.find((key) => key.textContent === event.key.toUpperCase())?.click();
+      const key = keys.find((each) => each.textContent === event.key.toUpperCase());
+      if (!key) return;
+      // The list of wards keeps the focus after a choice, and would take the letter for another.
+      event.preventDefault();
+      key.click();
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
@@ -97,6 +101,8 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
   const turn = `${current?.uid} ${queue.given.length}`;
   const watched = useLoaded(async () => current && fetchAlarm(current), turn, WATCH_MS);
   const [isBusy, setBusy] = useState(false);
+  // Said beside the count, as a toast would cover the buttons.
+  const [overtaken, setOvertaken] = useState<string | null>(null);
   const isReady = useSettled(turn, SETTLE_MS) && !isBusy;
   const judgement = isBusy ? null : judgementOf(watched.value);
   const area = useKeys();
@@ -106,6 +112,7 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
 
   async function alone(work: () => Promise<void>): Promise<void> {
     setBusy(true);
+    setOvertaken(null);
     await work().finally(() => setBusy(false));
   }
 
@@ -117,8 +124,8 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
   async function give(alarm: Alarm, verdict: Verdict): Promise<void> {
     const earlier = judgementOf(await fetchAlarm(alarm));
     if (earlier) {
-      say({ text: `${earlier} That verdict stands.` });
       leaveToColleague(alarm);
+      setOvertaken(`Your last verdict was not saved. ${earlier}`);
       return;
     }
     await sendVerdict(alarm, verdict);
@@ -132,12 +139,14 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
   }
 
   function pass(alarm: Alarm): void {
+    setOvertaken(null);
     if (judgement) leaveToColleague(alarm);
     else setQueue(skip(queue, listed, alarm));
   }
 
   const left = leftIn(queue, listed).length;
   const count = `${page.value?.next ? "Over " : ""}${left} left`;
+  const warning = judgement ?? overtaken;
   const cannotJudge = !isReady || judgement !== null;
   return (
     <div class="stack" ref={area}>
@@ -145,7 +154,7 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
         {() => (
           <>
             {current && (
-              <div class="columns" key={current.uid}>
+              <div class="columns evidence" key={current.uid}>
                 <Panel
                   title={joined(bedName(current.bed), !ward && current.ward, titleOf(current))}
                 >
@@ -169,8 +178,8 @@ function Review({ ward, isBlind }: { ward: string; isBlind: boolean }) {
             )}
             <div class="panel verdicts">
               <p role="status">
-                <strong>{count}</strong> {judgement && <span class="problem">{judgement}</span>}
-                {!judgement && last && (
+                <strong>{count}</strong> {warning && <span class="problem">{warning}</span>}
+                {!warning && last && (
                   <span class="soft">
                     Last: {bedName(last.alarm.bed)} at {clock(last.alarm.time)},{" "}
                     {VERDICTS[last.verdict].toLowerCase()}
@@ -218,12 +227,10 @@ export function ReviewTab({ chosen }: { chosen: Chosen }) {
   const isBlind = chosen.covered.some((ward) => ward.blind);
   return (
     <>
-      <div class="toolbar">
-        <WardPicker chosen={chosen} />
-        {isBlind && (
-          <p class="soft">Scoring is blind, so the last {BLIND_MINUTES} minutes are left out.</p>
-        )}
-      </div>
+      {isBlind && (
+        <p class="soft">Scoring is blind, so the last {BLIND_MINUTES} minutes are left out.</p>
+      )}
+
       <Review key={`${chosen.name}/${isBlind}`} ward={chosen.name} isBlind={isBlind} />
     </>
   );

@@ -15,7 +15,7 @@ import type { Days } from "./days";
 import { FitPanel } from "./FitPanel";
 import { tenths } from "./figures";
 import { Points } from "./Points";
-import { type Chosen, NeedsWard, placeOf, WardPicker } from "./wardChoice";
+import { type Chosen, NeedsWard, placeOf } from "./wardChoice";
 
 const REFRESH_MS = 4000;
 const WHILE_RUNNING_MS = 700;
@@ -98,7 +98,6 @@ function OfWard({ chosen }: { chosen: Chosen }) {
   return (
     <>
       <div class="toolbar">
-        <WardPicker chosen={chosen} />
         <DaysForm key={ward} zone={zone} action="Start a replay" onSubmit={start} />
       </div>
       <p class="soft">

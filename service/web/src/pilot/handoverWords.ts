@@ -27,14 +27,19 @@ export function painOf(patient: OfPatient): { figure: string; more: string } {
 }
 
 export const findingOf = (finding: Finding) =>
-  `${scoreOf(finding)}, ${estimateOf(finding).toLowerCase()}`;
+  `${finding.score ? scoreOf(finding) : "no score"}, ${estimateOf(finding).toLowerCase()}`;
 
-/** Lists what the next shift must act on. */
-export function outstandingOf(patient: OfPatient, at: Writer): string[] {
-  return [
-    ...patient.unanswered.map((alarm) => `Unanswered: ${titleOf(alarm)}, since ${at(alarm.time)}`),
-    ...patient.overdue.map(({ what, due }) => `Overdue: reassess after ${what}, due ${at(due)}`),
-  ];
+/** Lists what the next shift must act on, in the colours that the ward's page gives it. */
+export function outstandingOf(patient: OfPatient, at: Writer): { tone: string; text: string }[] {
+  const alarms = patient.unanswered.map((alarm) => ({
+    tone: alarm.kind === "pain" ? "pain-low" : "technical",
+    text: `Unanswered: ${titleOf(alarm)}, since ${at(alarm.time)}`,
+  }));
+  const reminders = patient.overdue.map(({ what, due }) => ({
+    tone: "due",
+    text: `Overdue: reassess after ${what}, due ${at(due)}`,
+  }));
+  return [...alarms, ...reminders];
 }
 
 /** Lists technical alarms by cause, such as "Camera lost × 2". */

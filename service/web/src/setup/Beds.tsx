@@ -131,7 +131,7 @@ function Actions({ bed }: { bed: Bed }) {
 
 function Reach({ bed }: { bed: Bed }) {
   if (live.value.contact !== "live") return <Badge tone="gap">Not known</Badge>;
-  if (bed.mode === "shadow") return <Badge tone="gap">No: shadow mode</Badge>;
+  if (bed.mode === "shadow") return <Badge tone="shadow">No: shadow mode</Badge>;
   return bed.listening ? <Badge tone="good">Yes</Badge> : <Badge tone="urgent">Nobody</Badge>;
 }
 

@@ -68,9 +68,15 @@ export function WardMode({ ward, save }: Props) {
   const inShadow = ward.beds_in_shadow.length;
   const beds = counted(ward.beds.length, "bed");
   return (
-    <div class="setting" data-tone={inShadow > 0 ? "unseen" : undefined}>
-      <div>
-        <strong role="status">{stateOf(ward)}</strong>
+    <div class="setting">
+      <div class="stack">
+        <strong
+          role="status"
+          class={inShadow > 0 ? "flag" : ""}
+          data-tone={inShadow > 0 ? "shadow" : undefined}
+        >
+          {stateOf(ward)}
+        </strong>
         <p class="soft">
           In shadow mode everything is scored, and alarms are stored but reach nobody. A bed that
           joins this ward {ward.mode === "shadow" ? "goes into shadow mode" : "starts live"}.
