@@ -70,6 +70,6 @@ def test_every_screen_passes_axe_and_fits(client, device, viewport, colours):
         go(page, place)
         check(place)
     go(page, "bed/a")
-    button(page, "Enter a score").click()
+    button(main(page), "intervention").click()
     check("dialog")
     assert {place: found for place, found in faults.items() if found} == {}
