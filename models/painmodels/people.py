@@ -1,7 +1,7 @@
 """Remembers the faces that one camera has seen during a stay, and knows which is the patient's."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ _DISTRUST_AFTER_SECONDS = {Verdict.DOUBT: 60.0, Verdict.SUSPECT: 5.0}
 _TAKING_OVER = (Verdict.YIELD, Verdict.MIRRORED)
 # How much better a face must fit the patient than anybody else, to be taken up after a break.
 _CLEAR_LEAD = 0.03
+
+Preference = Callable[[Box], float]
+"""Gives the highest number to the place of the face that is wanted."""
 
 
 class Role(StrEnum):
@@ -45,8 +48,12 @@ class Mark(NamedTuple):
 class People:
     """Once there is a patient, nobody else becomes one without a nurse, unless it was a picture."""
 
-    def __init__(self, may_choose: bool = True) -> None:
-        """Unless `may_choose`, even the first patient must be confirmed."""
+    def __init__(self, may_choose: bool = True, preference: Preference | None = None) -> None:
+        """Unless `may_choose`, even the first patient must be confirmed.
+
+        A `preference` takes a nurse's place, when several faces are first seen together.
+        """
+        self._preference = preference
         self.patient: Person | None = None
         self.changes = 0
         """How often the scored face has been given up for a different person's."""
@@ -104,6 +111,8 @@ class People:
         """Takes the other faces in the patient's picture. Returns one if it takes their place."""
         assert self.patient is not None
         seen = self.note_as_not_patient(sightings)
+        if self._preference and seen and not self._is_confirmed:
+            return seen.get(self._confirm_preferred([self.patient, *seen]))
         rivals = [] if self._is_confirmed else self._others_in_view(at)
         verdicts = {rival: judge(self.patient, rival, at) for rival in rivals}
         challengers = {rival: v for rival, v in verdicts.items() if v is not Verdict.KEEP}
@@ -191,6 +200,8 @@ class People:
 
     def _choose_patient(self, sightings: list[Sighting]) -> Sighting | None:
         seen = dict(zip(self._note_others(sightings), sightings, strict=True))
+        if self._preference and len(seen) > 1:
+            return seen[self._confirm_preferred(list(seen))]
         chosen = first_patient(list(seen))
         if chosen is None or not self._may_choose:
             return None
@@ -203,6 +214,16 @@ class People:
         for person in seen:
             person.seen_beside_patient = True
         return sighting
+
+    def _confirm_preferred(self, together: list[Person]) -> Person:
+        """Makes the preferred one of these people the patient for good, and returns them."""
+        preference = self._preference
+        assert preference is not None
+        chosen = max(together, key=lambda person: preference(person.place))
+        self.confirm(chosen)
+        for person in together:
+            person.seen_beside_patient = person is not chosen
+        return chosen
 
     def _note_others(self, sightings: list[Sighting]) -> list[Person]:
         """Returns the person of each sighting, who is a new one if nobody fits."""

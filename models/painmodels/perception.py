@@ -17,7 +17,7 @@ from painmodels.faces import Face
 from painmodels.freeze import Freeze
 from painmodels.images import Header, decode, read_header, reduced
 from painmodels.observation import Observation, Status
-from painmodels.people import Mark, People, Role
+from painmodels.people import Mark, People, Preference, Role
 from painmodels.pose import yaw_of
 from painmodels.region import Region
 from painmodels.scene import Scene
@@ -33,11 +33,18 @@ class Perception:
     """Remembers one camera's scene, the faces in it and PainNet's window."""
 
     def __init__(
-        self, manifest: Manifest, region: Region | None = None, may_choose: bool = True
+        self,
+        manifest: Manifest,
+        region: Region | None = None,
+        may_choose: bool = True,
+        preference: Preference | None = None,
     ) -> None:
-        """Unless `may_choose`, nobody is scored until `confirm_patient` is called."""
+        """Unless `may_choose`, nobody is scored until `confirm_patient` is called.
+
+        A `preference` says which of several faces is the patient's.
+        """
         self._manifest = manifest
-        self._people = People(may_choose)
+        self._people = People(may_choose, preference)
         self._tracker = Tracker(manifest.crop_size, region, self._people)
         # A job may be running on another thread, so these wait for the start of the next one.
         self._orders: SimpleQueue[Callable[[], None]] = SimpleQueue()
