@@ -1,8 +1,10 @@
 """Other pictures, and the commands that people wait for."""
 
 import resource
+import shutil
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,13 +41,21 @@ def _film(path: Path, seconds: int, size: str) -> Path:
     return path
 
 
+def _memory(pid: int) -> int:
+    """Resident bytes of a process and its children; 0 if one of them has just ended."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in (parent, *parent.children()))
+    return 0
+
+
 def _cost(*arguments: object) -> tuple[float, float, float]:
-    """Seconds, processor seconds and peak megabytes of one command."""
+    """Seconds, processor seconds and peak megabytes of one command with its workers."""
     before, start, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
     line = [*PAINWATCH, *map(str, arguments)]
     with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         while child.poll() is None:
-            peak = max(peak, psutil.Process(child.pid).memory_info().rss)
+            peak = max(peak, _memory(child.pid))
             time.sleep(0.02)
     assert child.returncode == 0, line
     used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
@@ -56,6 +66,32 @@ def hour(seconds: float) -> Rows:
     with TemporaryDirectory() as folder:
         _, used, peak = _cost("analyze", "--json", _film(Path(folder, "a.mp4"), 3600, "640:480"))
     yield "`analyze`, an hour of 640x480", f"{used:.0f} s of a core, {peak:.0f} MB"
+
+
+def study(seconds: float) -> Rows:
+    """`analyze --csv` on many short clips and on one long video."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        clips = folder / "clips"
+        clips.mkdir()
+        clip = _film(folder / "clip.mp4", 3, "640:480")
+        for number in range(200):
+            shutil.copy(clip, clips / f"{number:03}.mp4")
+        long = _film(folder / "long.mp4", 300, "640:480")
+        large = _film(folder / "large.mp4", 60, "1920:1080")
+        runs: dict[str, tuple[object, ...]] = {
+            "200 clips of 3 s, one process": (clips, "--jobs", 1),
+            "200 clips of 3 s, all cores": (clips,),
+            "5 minutes of 640x480": (long,),
+            "1 minute of 1080p": (large,),
+            "1 minute of 1080p with `--video`": (large, "--video", folder / "annotated.mp4"),
+        }
+        for title, arguments in runs.items():
+            took, used, peak = _cost("analyze", *arguments, "--csv", folder / "frames.csv")
+            yield (
+                f"`analyze --csv`, {title}",
+                f"{took:.0f} s, {used:.0f} s of a core, {peak:.0f} MB",
+            )
 
 
 def commands(seconds: float) -> Rows:

@@ -47,11 +47,16 @@ def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
             if not path.is_file() or any(part.startswith(".") for part in inside.parts):
                 continue
             name = f"{given.removesuffix('/')}/{inside.as_posix()}"
-            if path.suffix.lower() in VIDEOS or is_image(path):
+            if is_media(path):
                 found.append(name)
             else:
                 others.append(name)
     return found, others
+
+
+def is_media(path: Path) -> bool:
+    """Whether a file in a folder is taken for a video or a picture."""
+    return path.suffix.lower() in VIDEOS or is_image(path)
 
 
 def is_image(path: Path) -> bool:

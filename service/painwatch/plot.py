@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_FILES = 24
+SUFFIXES = (".png", ".svg", ".pdf")
 _STEP_SECONDS = 0.2
 _MAX_VAS = 10
 _LEVEL_NAMES = ("none", "low", "moderate", "severe")

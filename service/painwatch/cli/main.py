@@ -3,8 +3,11 @@
 Each command imports its heavy libraries only when it runs, so that the others start quickly.
 """
 
+from typing import Annotated
+
 import typer
 
+import painwatch
 from painwatch.cli import (
     analyze,
     camera,
@@ -26,6 +29,26 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"painwatch {painwatch.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Declares the options that come before any command."""
+
+
 app.command()(serve.serve)
 app.command()(demo.demo)
 app.command()(camera.camera)
