@@ -14,6 +14,9 @@ def upgrade() -> None:
     op.add_column("features", sa.Column("cues", sa.LargeBinary))
     for table, name in (("alarms", "shadow"), ("assessments", "blind")):
         op.add_column(table, sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("assessments", sa.Column("taken_back_at", sa.DateTime))
+    op.add_column("assessments", sa.Column("taken_back_by", sa.String))
+    op.create_index("assessments_by_time", "assessments", ["time", "id"])
     op.create_table(
         "wards",
         sa.Column("name", sa.String, primary_key=True),
@@ -28,6 +31,8 @@ def upgrade() -> None:
         sa.Column("recorded_at", sa.DateTime, nullable=False),
         sa.Column("what", sa.String, nullable=False),
         sa.Column("reassess_minutes", sa.Double),
+        sa.Column("taken_back_at", sa.DateTime),
+        sa.Column("taken_back_by", sa.String),
         sa.Index("interventions_by_stay", "stay", "id"),
         sqlite_autoincrement=True,
     )

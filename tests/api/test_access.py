@@ -41,6 +41,8 @@ ALLOWED = {
     "POST /v1/beds/{bed}/assessments": NURSES,
     "GET /v1/beds/{bed}/interventions": READERS,
     "POST /v1/beds/{bed}/interventions": NURSES,
+    "DELETE /v1/beds/{bed}/assessments/{id}": NURSES,
+    "DELETE /v1/beds/{bed}/interventions/{id}": NURSES,
     "GET /v1/wards": READERS,
     "GET /v1/wards/{ward}": READERS,
     "PUT /v1/wards/{ward}": ADMINS,
@@ -89,9 +91,10 @@ ALLOWED = {
 
 
 def status(client, route, token):
-    method, path = route.format(
-        bed="a", id="1-60" if "Observation" in route else 1, name="x", ward="w"
-    ).split()
+    # Another nurse's entry would be refused for being hers, and not for the role.
+    id = 99 if route.startswith("DELETE /v1/beds") else 1
+    id = "1-60" if "Observation" in route else id
+    method, path = route.format(bed="a", id=id, name="x", ward="w").split()
     bodies = {"assessments": {"scale": "NRS", "score": 1}, "same-patient": {"same": True}}
     bodies |= {"interventions": {"what": "Turned"}, "adjustments": {"tuning": 1, "point": 1}}
     body = bodies.get(path.rpartition("/")[2], {})

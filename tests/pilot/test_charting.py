@@ -142,6 +142,36 @@ def test_an_intervention_reminds_until_a_score_and_shows_before_and_after(client
     assert "Morphine" not in client.get("/v1/audit").text
 
 
+def test_an_entry_on_the_wrong_bed_is_taken_back_and_stays_on_record(client, stay):
+    ana, ben = (bearer(client.token("nurse", name)) for name in ("Ana", "Ben"))
+    client.make(f"{BED}/assessments", scale="NRS", score=7, time=ago(50))
+    dose = client.make(f"{BED}/interventions", what="Dose", time=ago(45))
+    wrong = client.post(f"{BED}/assessments", json={"scale": "CPOT", "score": 0}, headers=ana)
+    path = f"{BED}/assessments/{wrong.json()['id']}"
+    assert client.get(BED).json()["reassess"] == []
+    assert "only Ana or an admin" in client.delete(path, headers=ben).text
+    assert [client.delete(path, headers=ana).json()["taken_back_by"] for _ in "12"] == ["Ana"] * 2
+
+    bed = client.get(BED).json()
+    assert (bed["last_score"]["score"], bed["reassess"][0]["what"]) == (7, "Dose")
+    assert [row["scale"] for row in client.get("/v1/report").json()["agreement"]] == ["NRS"]
+    observation = client.get(f"/fhir/Observation/score-{wrong.json()['id']}").json()
+    assert observation["status"] == "entered-in-error"
+    client.delete(f"{BED}/interventions/{dose['id']}").raise_for_status()
+    assert client.get(BED).json()["reassess"] == []
+    assert client.get(f"/v1/handover?since={ago(99)}").json()["patients"][0]["interventions"] == []
+    rows = csv.DictReader(client.get(f"{BED}/timeline.csv").text.splitlines())
+    assert [row["taken_back_by"] for row in rows if row["by"]] == ["", "admin", "Ana"]
+
+
+def test_a_blind_score_that_is_sent_twice_still_counts_as_blind(client, stay):
+    client.put("/v1/wards/east", json={"blind": True})
+    for _ in range(2):
+        client.make(f"{BED}/assessments", scale="NRS", score=3)
+    (row,) = client.get("/v1/report").json()["agreement"]
+    assert (row["blind"], row["scores"]) == (True, 1)
+
+
 def test_two_nurses_entries_both_stand_and_a_double_tap_is_one(client, service, stay):
     nurses = [bearer(client.token("nurse", name)) for name in ("Ana", "Ben")]
 

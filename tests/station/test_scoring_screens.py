@@ -228,3 +228,17 @@ def test_these_states_pass_axe(client, nurse, viewport, colours):
         number(page, 3).click()
         expect(main(page)).to_contain_text("NRS 3, blind")
         check()
+
+
+@pytest.mark.usefixtures("stay")
+def test_a_score_on_the_wrong_bed_is_taken_back_by_its_author(client, nurse):
+    make_overdue(client)
+    ana, ben = nurse("Ana", "bed/a"), nurse("Ben", "bed/a")
+    enter(ana, 9)
+    expect(main(ben)).to_contain_text("NRS 9")
+    button(ana, "Take back NRS 9").click()
+    expect(button(ben, "Take back NRS 9")).to_have_count(0)
+    button(ana, "Take it back").click()
+    for page in (ana, ben):
+        expect(main(page)).to_contain_text("Taken back by Ana")
+        expect(main(page)).to_contain_text("Reassessment overdue")

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from painwatch.api import parts
 from painwatch.api.access import Nurse, Reader
 from painwatch.api.care import AboutStay
-from painwatch.api.pages import BodyId, Cursor, Limit, OptionalTime, Page, StayId, page_of
+from painwatch.api.pages import BodyId, Cursor, Id, Limit, OptionalTime, Page, StayId, page_of
 from painwatch.core.assessment import Assessment, Scale
 from painwatch.core.fields import WHOLE_NUMBER, Name, Note
 from painwatch.store import assessments, entries, stays
@@ -55,6 +55,16 @@ async def add_assessment(
         alarm=body.alarm,
     )
     entry, record = await store.write(entries.assess, caller, bed, body.stay_or(stay), entry)
+    known.load([record])
+    return entry
+
+
+@router.delete("/{id}")
+async def take_assessment_back(
+    bed: Name, id: Id, caller: Nurse, store: parts.Store, known: parts.Ward
+) -> Assessment:
+    """For a score that was a mistake, as on the wrong bed. It stays on record, marked as such."""
+    entry, record = await store.write(entries.take_back, caller, bed, Assessment, id, now())
     known.load([record])
     return entry
 

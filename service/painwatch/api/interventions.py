@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from painwatch.api import parts
 from painwatch.api.access import Nurse, Reader
 from painwatch.api.care import AboutStay
-from painwatch.api.pages import Cursor, Limit, OptionalTime, Page, StayId, page_of
+from painwatch.api.pages import Cursor, Id, Limit, OptionalTime, Page, StayId, page_of
 from painwatch.core.charting import Intervention
 from painwatch.core.fields import Name
 from painwatch.pilot import effects
@@ -53,6 +53,16 @@ async def add_intervention(
         reassess_minutes=body.reassess_minutes,
     )
     entry, record = await store.write(entries.intervene, caller, bed, body.stay_or(stay), entry)
+    known.load([record])
+    return entry
+
+
+@router.delete("/{id}")
+async def take_intervention_back(
+    bed: Name, id: Id, caller: Nurse, store: parts.Store, known: parts.Ward
+) -> Intervention:
+    """For one that was entered by mistake. It stays on record, and its reminder ends."""
+    entry, record = await store.write(entries.take_back, caller, bed, Intervention, id, now())
     known.load([record])
     return entry
 

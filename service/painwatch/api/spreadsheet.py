@@ -14,7 +14,7 @@ from painwatch.times import iso
 _COLUMNS = (
     "time", "bed", "row", "status", "level", "score", "vas", "cause", "state", "acknowledged_at",
     "acknowledged_by", "verdict", "nurse_score", "note", "share_seen", "until", "end_reason",
-    "repeats", "scale", "by", "patient", "local_time", "blind",
+    "repeats", "scale", "by", "patient", "local_time", "blind", "taken_back_by",
 )  # fmt: skip
 
 

@@ -190,6 +190,14 @@ class Intervene(Action):
     entry: Intervention
 
 
+@dataclass(frozen=True)
+class Rechart(Action):
+    """Works the stay's latest score and its reminders out anew, after an entry was taken back."""
+
+    assessments: Sequence[Assessment]
+    interventions: Sequence[Intervention]
+
+
 Answer = Acknowledge | Silence | Assess
 """What a nurse can do to an alarm even while the database is down."""
 

@@ -68,6 +68,8 @@ class Assessment(BaseModel):
     verdict: Verdict | None = None
     note: str | None = None
     clears: list[FindingName] = Field([], description="What its author takes back on that alarm")
+    taken_back_at: Time | None = Field(None, description="Set if it was entered by mistake")
+    taken_back_by: str | None = None
 
     def findings(self) -> dict[FindingName, object]:
         """Returns what it says about its alarm, with None for what it takes back."""
@@ -115,9 +117,15 @@ def standing_scores(entries: Sequence[Assessment]) -> list[Assessment]:
     """
     standing: dict[str, list[Assessment]] = {}
     for entry in sorted(entries, key=lambda entry: entry.recorded_at):
+        if entry.taken_back_at or not (entry.scale or "nurse_score" in entry.clears):
+            continue
         own = standing.setdefault(entry.by, [])
-        if entry.scale or "nurse_score" in entry.clears:
-            own[:] = [earlier for earlier in own if not _replaces(entry, earlier)]
+        replaced = [earlier for earlier in own if _replaces(entry, earlier)]
+        for earlier in replaced:
+            own.remove(earlier)
+        if any(earlier.blind and earlier.score == entry.score for earlier in replaced):
+            # The estimate that the first revealed has not changed the nurse's mind.
+            entry = entry.model_copy(update={"blind": True})
         if entry.scale:
             own.append(entry)
     return sorted((entry for own in standing.values() for entry in own), key=lambda x: x.time)

@@ -63,6 +63,8 @@ def apply(draft: Draft, action: actions.Action) -> None:
             entries.assess(draft, action)
         case actions.Intervene():
             entries.intervene(draft, action)
+        case actions.Rechart():
+            entries.rechart(draft, action)
         case actions.Claim():
             _claim(draft, action)
         case actions.DeliveryFails():

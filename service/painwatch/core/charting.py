@@ -26,7 +26,7 @@ class Reminder(BaseModel):
 
 
 class Intervention(BaseModel):
-    """Something that was done against pain, such as a dose or a turn. It is never changed."""
+    """Something that was done against pain, such as a dose or a turn. It is never rewritten."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -37,11 +37,13 @@ class Intervention(BaseModel):
     recorded_at: Time = Field(description="When it was entered")
     what: str
     reassess_minutes: float | None = None
+    taken_back_at: Time | None = Field(None, description="Set if it was entered by mistake")
+    taken_back_by: str | None = None
 
     @property
     def reminder(self) -> Reminder | None:
         """The reassessment that it asks for, if it does."""
-        if self.reassess_minutes is None:
+        if self.reassess_minutes is None or self.taken_back_at:
             return None
         due = self.time + timedelta(minutes=self.reassess_minutes)
         return Reminder(what=self.what, time=self.time, due=due)

@@ -4,10 +4,16 @@ from datetime import datetime, timedelta
 
 from painwatch.core import actions, lifecycle
 from painwatch.core.actions import ConflictError
-from painwatch.core.assessment import Assessment, is_retry, latest_findings, without_idle_clears
+from painwatch.core.assessment import (
+    Assessment,
+    is_retry,
+    latest_findings,
+    standing_scores,
+    without_idle_clears,
+)
 from painwatch.core.bed import Bed
 from painwatch.core.changes import Draft
-from painwatch.core.charting import LastScore
+from painwatch.core.charting import Charting, LastScore
 
 # A nurse's device may be this far ahead of the server's clock.
 _CLOCK_TOLERANCE = timedelta(minutes=5)
@@ -43,9 +49,8 @@ def _add(draft: Draft, entry: Assessment) -> None:
     """Stores an entry. A score for the present patient meets reminders, and shows the estimate."""
     draft.changes.append(entry)
     is_present = draft.bed.occupied and entry.stay == draft.bed.stay_id
-    if is_present and entry.scale and entry.score is not None:
-        score = LastScore(scale=entry.scale, score=entry.score, time=entry.time)
-        draft.set(charting=draft.bed.charting.after_score(score))
+    if is_present and entry.scale:
+        draft.set(charting=draft.bed.charting.after_score(LastScore(**vars(entry))))
         draft.reveal_estimate(entry.recorded_at)
 
 
@@ -58,6 +63,17 @@ def intervene(draft: Draft, action: actions.Intervene) -> None:
         if len(draft.bed.charting.reminders) >= _MOST_REMINDERS:
             raise ConflictError(f"{_MOST_REMINDERS} reassessments are waiting: enter a score first")
         draft.set(charting=draft.bed.charting.after_reminder(entry.reminder))
+
+
+def rechart(draft: Draft, action: actions.Rechart) -> None:
+    """Goes through the stay's entries again. An estimate that was revealed stays so."""
+    charting = Charting(shown_until=draft.bed.charting.shown_until)
+    for entry in standing_scores(action.assessments):
+        charting = charting.after_score(LastScore(**vars(entry)))
+    for intervention in action.interventions:
+        if intervention.reminder:
+            charting = charting.after_reminder(intervention.reminder)
+    draft.set(charting=charting)
 
 
 def _checked_time(bed: Bed, time: datetime, now: datetime, what: str) -> datetime:

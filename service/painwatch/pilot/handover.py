@@ -85,7 +85,7 @@ def _of(
     pain = [alarm for alarm in raised if alarm.kind == "pain"]
     scores = standing_scores(assessments.of_stays(connection, [stay.id]))
     done = interventions.between(connection, stay.id, *shift)
-    done.sort(key=lambda entry: entry.time)
+    done = sorted((each for each in done if not each.taken_back_at), key=lambda each: each.time)
     waiting = [alarm for alarm in bed.alarms if alarm.state is State.RAISED and not alarm.shadow]
     reminders = bed.charting.reminders if bed.stay_id == stay.id else []
     return OfPatient(

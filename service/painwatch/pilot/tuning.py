@@ -27,10 +27,19 @@ USUAL_SETTINGS: list[Changes] = [
 _NOT_REPLAYED = {"out_of_sight_seconds", "escalate_seconds", "remind_seconds"}
 
 
+def _describe_replayable(schema: dict[str, Any]) -> None:
+    schema["minProperties"] = 1
+    for name in _NOT_REPLAYED:
+        del schema["properties"][name]
+    number = schema["properties"]["vas_threshold"]["anyOf"][0]
+    number.pop("exclusiveMinimum", None)
+    number["minimum"] = LOWEST_REPLAYED_VAS
+
+
 class Setting(Limits):
     """The limits to change in a replay. Those that are left out stay as each bed had them."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, json_schema_extra=_describe_replayable)
 
     @model_validator(mode="after")
     def _can_be_replayed(self) -> Self:

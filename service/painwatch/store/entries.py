@@ -1,16 +1,20 @@
 """Enters nurses' scores and interventions: each is one transaction, with its audit entry."""
 
 from datetime import datetime
+from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from painwatch.core import actions
 from painwatch.core.actions import ConflictError
 from painwatch.core.assessment import RETRIED_WITHIN, Assessment
 from painwatch.core.bed import Bed, Stay
 from painwatch.core.charting import Intervention
-from painwatch.store import alarms, assessments, audit, beds, care, interventions, stays
-from painwatch.store.credentials import Credential
+from painwatch.store import alarms, assessments, audit, beds, care, interventions, stays, tables
+from painwatch.store.credentials import Credential, Role
+from painwatch.store.errors import ForbiddenError, NotFoundError
+
+Entry = TypeVar("Entry", Assessment, Intervention)
 
 
 def assess(
@@ -49,7 +53,36 @@ def intervene(
 def _is_retry(entry: Intervention, last: Intervention) -> bool:
     said = {"by", "what", "reassess_minutes"}
     is_same = entry.model_dump(include=said) == last.model_dump(include=said)
-    return is_same and entry.recorded_at - last.recorded_at < RETRIED_WITHIN
+    is_recent = entry.recorded_at - last.recorded_at < RETRIED_WITHIN
+    return is_same and is_recent and last.taken_back_at is None
+
+
+def take_back(
+    connection: Connection, by: Credential, name: str, kind: type[Entry], id: int, time: datetime
+) -> tuple[Entry, Bed]:
+    """Marks an entry as a mistake. It stays on record, and no longer counts."""
+    bed = care.load(connection, by, name)
+    table = tables.assessments if kind is Assessment else tables.interventions
+    row = connection.execute(select(table).where(table.c.id == id)).mappings().first()
+    if row is None or row["stay"] is None or not stays.of_bed(connection, by, name, row["stay"]):
+        raise NotFoundError(f"bed {name!r} has no such entry")
+    entry = kind(**row)
+    if entry.by != by.name and by.role is not Role.ADMIN:
+        raise ForbiddenError(f"only {entry.by} or an admin can take it back")
+    if isinstance(entry, Assessment) and entry.alarm:
+        raise ConflictError("a finding about an alarm is taken back on that alarm")
+    if entry.taken_back_at:
+        return entry, bed
+
+    mark = {"taken_back_at": time, "taken_back_by": by.name}
+    connection.execute(table.update().where(table.c.id == id), mark)
+    stay = row["stay"]
+    audit.add(connection, by.name, "take_back", name, bed.ward, stay=stay, of=table.name, entry=id)
+    if bed.occupied and bed.stay_id == stay:
+        done = interventions.of_stay(connection, stay, None, None)
+        action = actions.Rechart(time, assessments.of_stays(connection, [stay]), done)
+        bed = beds.apply(connection, bed, action).bed
+    return entry.model_copy(update=mark), bed
 
 
 def _enter(

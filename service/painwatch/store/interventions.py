@@ -22,7 +22,7 @@ def between(connection: Connection, stay: int, start: float, end: float) -> list
 
 
 def of_stay(
-    connection: Connection, stay: int, before: int | None, limit: int
+    connection: Connection, stay: int, before: int | None, limit: int | None
 ) -> list[Intervention]:
     """Returns a stay's with an id below `before`, newest first."""
     if before is None:

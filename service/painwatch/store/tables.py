@@ -237,8 +237,11 @@ assessments = Table(
     Column("note", String),
     Column("clears", JSON, nullable=False),
     Column("blind", Boolean, nullable=False, server_default=false()),
+    Column("taken_back_at", UtcTime),
+    Column("taken_back_by", String),
     Index("assessments_by_stay", "stay", "id"),
     Index("assessments_by_alarm", "alarm"),
+    Index("assessments_by_time", "time", "id"),
     sqlite_autoincrement=True,
 )
 
@@ -252,6 +255,8 @@ interventions = Table(
     Column("recorded_at", UtcTime, nullable=False),
     Column("what", String, nullable=False),
     Column("reassess_minutes", Double),
+    Column("taken_back_at", UtcTime),
+    Column("taken_back_by", String),
     Index("interventions_by_stay", "stay", "id"),
     sqlite_autoincrement=True,
 )

@@ -14,6 +14,7 @@ import { Badge, Panel, Table } from "../ui/parts";
 import { Chart } from "./Chart";
 import { type Entry, entriesOf, type History } from "./entries";
 import { Interventions } from "./Interventions";
+import { TakeBack } from "./TakeBack";
 
 const SPANS = { "1 h": HOUR, "4 h": 4 * HOUR, "12 h": 12 * HOUR, "24 h": 24 * HOUR, All: Infinity };
 const KINDS = {
@@ -82,7 +83,7 @@ async function download(stay: Stay, spanMs: number): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(link.href), MINUTE);
 }
 
-function Entries({ entries, now }: { entries: Entry[]; now: number }) {
+function Entries({ entries, stay, now }: { entries: Entry[]; stay: Stay; now: number }) {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? entries : entries.slice(0, ROWS_AT_FIRST);
   return (
@@ -90,15 +91,20 @@ function Entries({ entries, now }: { entries: Entry[]; now: number }) {
       <Table
         columns={["Time", "Kind", "What", "Details"]}
         empty="No alarm, score, intervention or gap in this time."
-        rows={shown.map(({ key, kind, time, until, title, detail, link }) => ({
-          key,
+        rows={shown.map((entry) => ({
+          key: entry.key,
           cells: [
-            when(time, now),
-            <Badge key="kind" tone={kind}>
-              {KINDS[kind]}
+            when(entry.time, now),
+            <Badge key="kind" tone={entry.kind}>
+              {KINDS[entry.kind]}
             </Badge>,
-            link ? <a href={link}>{title}</a> : title,
-            until ? `For ${duration(until - time)}` : detail,
+            entry.link ? <a href={entry.link}>{entry.title}</a> : entry.title,
+            <div key="details" class="split">
+              <span>
+                {entry.until ? `For ${duration(entry.until - entry.time)}` : entry.detail}
+              </span>
+              <TakeBack entry={entry} stay={stay} />
+            </div>,
           ],
         }))}
       />
@@ -111,7 +117,7 @@ function Entries({ entries, now }: { entries: Entry[]; now: number }) {
   );
 }
 
-function Timeline({ history }: { history: History }) {
+function Timeline({ history, stay }: { history: History; stay: Stay }) {
   const [chosen, setChosen] = useState<string[]>([]);
   const entries = entriesOf(history);
   const picked = entries.filter((entry) => chosen.includes(entry.key));
@@ -124,7 +130,11 @@ function Timeline({ history }: { history: History }) {
           <Button onPress={() => setChosen([])}>List everything</Button>
         </div>
       )}
-      <Entries entries={picked.length > 0 ? picked : entries} now={serverNow(live.peek())} />
+      <Entries
+        entries={picked.length > 0 ? picked : entries}
+        stay={stay}
+        now={serverNow(live.peek())}
+      />
     </>
   );
 }
@@ -154,11 +164,11 @@ export function StayHistory({ stay, version }: { stay: Stay; version: string }) 
       </Button>
     </>
   );
-  const effects = history.value?.interventions ?? [];
+  const effects = history.value?.interventions.filter((each) => !each.taken_back_by) ?? [];
   return (
     <>
       <Panel title="Timeline" tools={tools}>
-        <Shown from={history}>{(loaded) => <Timeline history={loaded} />}</Shown>
+        <Shown from={history}>{(loaded) => <Timeline history={loaded} stay={stay} />}</Shown>
       </Panel>
       {effects.length > 0 && <Interventions effects={effects} now={serverNow(live.peek())} />}
     </>

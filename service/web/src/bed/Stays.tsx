@@ -10,6 +10,7 @@ import { Confirm } from "../ui/Dialog";
 import { Shown, useLoaded } from "../ui/loaded";
 import { Panel, Table } from "../ui/parts";
 import { patientName } from "../words";
+import { entriesMade } from "./requests";
 import { StayHistory } from "./StayHistory";
 
 const REFRESH_MS = 5000;
@@ -41,7 +42,11 @@ function Earlier({ stay }: { stay: Stay }) {
         An earlier stay: {patientName(stay)}, from {moment(stay.admitted_at)} to{" "}
         {moment(stay.discharged_at ?? "")}.
       </p>
-      <StayHistory key={stay.id} stay={stay} version={alarmsVersion.value} />
+      <StayHistory
+        key={stay.id}
+        stay={stay}
+        version={`${alarmsVersion.value} ${entriesMade.value}`}
+      />
     </>
   );
 }

@@ -40,6 +40,7 @@ export function isReplaced(entry: Assessment, all: Assessment[]): boolean {
   if (!entry.scale) return false;
   return all.some(
     (other) =>
+      !other.taken_back_by &&
       other.by === entry.by &&
       other.scale === entry.scale &&
       (other.id ?? 0) > (entry.id ?? 0) &&

@@ -23,6 +23,8 @@ export interface Entry {
   rank: number;
   link?: string;
   isBlind?: boolean;
+  /** Set for a nurse's entry that can still be taken back. */
+  own?: { id: number; by: string };
 }
 
 export interface History {
@@ -80,8 +82,17 @@ function ofRepeat(episode: Episode, alarms: Alarm[]): Entry {
   };
 }
 
+function takenBack(entry: Assessment | Effect): string {
+  return entry.taken_back_by ? `Taken back by ${entry.taken_back_by}` : "";
+}
+
+function ownerOf({ id, by, taken_back_by }: Assessment | Effect): Entry["own"] {
+  return id && !taken_back_by ? { id, by } : undefined;
+}
+
 function ofAssessment(entry: Assessment, all: Assessment[]): Entry {
   const isSlip = isReplaced(entry, all);
+  const counts = !isSlip && !entry.taken_back_by;
   const score = `${entry.scale} ${entry.score}${entry.blind ? ", blind" : ""}`;
   return {
     key: `entry ${entry.id}`,
@@ -91,11 +102,12 @@ function ofAssessment(entry: Assessment, all: Assessment[]): Entry {
     detail: joined(
       entry.by,
       findingsOf({ ...entry, scale: null }),
-      isSlip && "Replaced by a later score",
+      takenBack(entry) || (isSlip && "Replaced by a later score"),
     ),
-    mark: String(entry.score ?? "i"),
-    rank: entry.scale && !isSlip ? (entry.score ?? 0) / SCALES[entry.scale].most : -1,
+    mark: entry.taken_back_by ? "×" : String(entry.score ?? "i"),
+    rank: entry.scale && counts ? (entry.score ?? 0) / SCALES[entry.scale].most : -1,
     isBlind: entry.blind,
+    own: entry.alarm ? undefined : ownerOf(entry),
   };
 }
 
@@ -106,9 +118,13 @@ function ofIntervention(effect: Effect): Entry {
     kind: "intervention",
     time: Date.parse(effect.time),
     title: effect.what,
-    detail: joined(effect.by, Boolean(minutes) && `Reassess after ${minutes} min`),
-    mark: "+",
-    rank: 0,
+    detail: joined(
+      effect.by,
+      takenBack(effect) || (Boolean(minutes) && `Reassess after ${minutes} min`),
+    ),
+    mark: effect.taken_back_by ? "×" : "+",
+    rank: effect.taken_back_by ? -1 : 0,
+    own: ownerOf(effect),
   };
 }
 
