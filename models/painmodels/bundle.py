@@ -84,6 +84,13 @@ class Result(BaseModel):
     count: int
 
 
+class Memory(BaseModel):
+    """Salted hashes of the files that a site trained on. They name nobody."""
+
+    salt: str = Field(pattern="^[0-9a-f]{32}$")
+    digests: list[str]
+
+
 class Manifest(BaseModel):
     format: Literal[1] = 1
     name: str
@@ -101,6 +108,7 @@ class Manifest(BaseModel):
     licences: list[str]
     limits: list[str]
     results: list[Result] = []
+    memory: Memory | None = None
 
     @property
     def id(self) -> str:

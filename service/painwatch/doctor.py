@@ -81,7 +81,7 @@ def _why_no_cuda() -> str:
         return "No NVIDIA driver answers (`nvidia-smi` must work; in Docker, `--gpus`)"
     if sessions.CUDA not in onnxruntime.get_available_providers():
         return "This ONNX Runtime has no CUDA: uninstall onnxruntime, and install onnxruntime-gpu"
-    return "CUDA's libraries do not load: install the `cuda` extra, or a newer driver"
+    return "CUDA's libraries do not load: pip install 'painwatch[cuda]', or a newer driver"
 
 
 def _database(settings: Settings) -> Iterator[Finding]:

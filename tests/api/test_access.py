@@ -70,6 +70,7 @@ ALLOWED = {
     "GET /fhir/Flag": READERS,
     "GET /fhir/Flag/{id}": READERS,
     "GET /v1/stays": READERS,
+    "GET /v1/stays/{id}": READERS,
     "DELETE /v1/stays/{id}": ADMINS,
     "DELETE /v1/beds/{bed}": ADMINS,
     "GET /v1/me": EVERYONE - {"nobody"},

@@ -13,21 +13,23 @@ def _take(person):
     keys = [("rest", 0.5, 0), ("blink", 1.65, 0), ("sleep", 1.65, 0)]
     keys += [("pain", 3 + share * 0.7, share) for share in (0.1, 0.2, 0.5, 1)]
     keys += [(kind, 1, 0) for kind in ("smile", "laugh", "speech", "yawn", "other")]
+    tint = np.roll([1, 0.9, 0.8], person) * (1 - 0.08 * (person // 3))
     for kind, second, share in keys:
-        picture = (still("in-pain", second) * np.roll([1, 0.9, 0.8], person)).astype(np.uint8)
+        picture = (still("in-pain", second) * tint).astype(np.uint8)
         yield Tile(str(person), kind, (0, 0), 0, strong * share, np.zeros((68, 2)), picture)
 
 
 @pytest.fixture(scope="session")
 def tree(tmp_path_factory):
-    """A tiny tree of three people in the layout asked for. Tests that change it take a copy."""
+    """A tiny tree in the layout asked for. Tests that change it take a copy."""
     folder = tmp_path_factory.mktemp("trees")
-    write_shard(folder / "takes" / "a.npy", (tile for n in range(3) for tile in _take(n)))
+    write_shard(folder / "takes" / "a.npy", (tile for n in range(8) for tile in _take(n)))
 
-    def made(kind):
-        if not (folder / kind).exists():
+    def made(kind, people=3):
+        path = folder / (kind if people == 3 else f"{kind}-{people}")
+        if not path.exists():
             sequences, seconds = {"biovid": (5, 1), "own": (4, 2.4)}.get(kind, (4, 1))
-            write_tree(kind, folder / "takes", folder / kind, 3, sequences, seconds)
-        return folder / kind
+            write_tree(kind, folder / "takes", path, people, sequences, seconds)
+        return path
 
     return made

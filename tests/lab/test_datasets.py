@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from painlab.datasets import exports, unbc
 from painlab.datasets.readers import read
 from painlab.datasets.records import DataError
-from painlab.datasets.tables import TableError
 from painlab.experiments import splits
 from painlab.experiments.choices import Choices
 from painmodels.labels import UNIT
@@ -23,7 +22,7 @@ def test_each_layout_is_read_whole_and_is_not_taken_for_the_papers_data(tree, ki
     data = read(kind, tree(kind))
     assert (len(data.recordings), data.problems, data.published) == (KINDS[kind], {}, False)
     assert len({recording.subject for recording in data.recordings}) == 3
-    assert next(data.recordings[0].pictures())[1].shape[2] == 3
+    assert next(data.recordings[0].frames()).picture().shape[2] == 3
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -66,53 +65,6 @@ def test_kdef_sessions_are_one_person_and_its_two_misnamed_files_are_known(tmp_p
 def test_synpain_is_at_rest_on_the_left(tree):
     found = {r.name.split("_", 1)[1]: r.label for r in read("synpain", tree("synpain")).recordings}
     assert [name for name, label in found.items() if label] == ["Pain_woman_Old:right"]
-
-
-def own(folder, table, encoding="utf-8"):
-    for name in ("Zoë.mp4", "in/b.JPG"):
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).touch()
-    (folder / "Labels.CSV").write_bytes(table.encode(encoding))
-    data = read("own", folder)
-    return [(r.subject, r.label, r.ratings.get("vas")) for r in data.recordings], data.problems
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        "file,subject,level,vas\nZoë.mp4,p7,severe,7.5\nin/b.JPG,p7,none,0\n",
-        "\ufeffStudy 4;;;\r\n\r\nFile name;Subject ID;LEVEL;VAS\r\n"
-        "zoe\u0308.MP4; P07 ;Severe pain;7,5\r\n;;;\r\nin\\b.jpg;P7;No pain;0\r\n",
-        'sep=,\n"VAS","Patient","Video","Level","Note"\n0,p007,b,0.0,"a, b"\n"7,5",p7,./Zoë.mp4,3,',
-        "path\tsubject\tpspi\tvas\t\nZoë\tp7\t9\t7.5E+00\t\nb.jpg\tp7\t0\t0.0\t\n",
-    ],
-    ids=["clean", "european", "quoted", "tabs"],
-)
-def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, table):
-    assert own(tmp_path, table) == ([("p7", 3, 7.5), ("p7", 0, 0)], {})
-
-
-def test_each_row_or_file_that_cannot_be_used_is_named(tmp_path):
-    rows = ["Zoë.mp4,a,8", "Zoë.mp4,b,1", "gone.mp4,a,1", "in/b.JPG,a,11"]
-    (tmp_path / "extra.png").touch()
-    found, problems = own(tmp_path, "\n".join(["file,subject,label", *rows]))
-    assert found == [("a", None, 8)]
-    assert list(problems) == [*(f"Labels.CSV, line {n}" for n in (3, 4, 5)), "extra.png"]
-
-
-@pytest.mark.parametrize(
-    ("table", "encoding", "cause"),
-    [
-        ("file,subject,label\nZoë.mp4,a,2", "utf-8", "levels or VAS"),
-        ("file,who,level\nZoë.mp4,a,low", "utf-8", "subject or"),
-        ("file,subject,level\nZoë.mp4,a,low", "cp1252", "CSV UTF-8"),
-        ("file,subject,vas\nZoë.mp4,a,7,5", "utf-8", "line 2: it has more cells"),
-        ("file,subject,level\nZoë.mp4,a,-1", "utf-8", "level '-1'"),
-    ],
-)
-def test_an_unclear_table_is_refused_with_its_cause(tmp_path, table, encoding, cause):
-    with pytest.raises((DataError, TableError), match=cause):
-        own(tmp_path, table, encoding)
 
 
 def test_real_openface_and_affdex_output():

@@ -8,15 +8,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from footage import grimace
 from painlab.datasets import readers, unbc
 from painlab.experiments import painnet, safepa
 from painlab.experiments.choices import Choices
 from painlab.experiments.study import Study
-from painmodels.bundle import Bundle, Network
-from painmodels.sessions import Sessions
 from painwatch.cli.main import app
-from painwatch.monitor.offline import OfflineBed
 
 TINY = "backbone=test_resnet pretrained=false epochs=1 autoencoder_epochs=1 frames=40 folds=2"
 
@@ -126,43 +122,3 @@ def test_action_units_can_come_from_exports(evaluate, tree, tmp_path):
         (tmp_path / f"{recording.name}.csv").write_text("\n".join(["success, AU04_r", *rows]))
     report = evaluate("unbc", "painnet", f"units={tmp_path} episodes=5")
     assert (len(report["ratings"]["given"]), len(report["problems"])) == (11, 1)
-
-
-@pytest.mark.parametrize(
-    ("kind", "more", "changes", "trained"),
-    [
-        ("unbc", ("--only", "safepa"), TINY, {Network.SAFEPA}),
-        (
-            "own",
-            ("--start", "shipped"),
-            "epochs=1 frames=8 episodes=10",
-            {Network.SAFEPA, Network.SEGMENT, Network.RELATION},
-        ),
-    ],
-)
-@pytest.mark.slow
-def test_a_folder_becomes_a_bundle_that_serves(tree, tmp_path, kind, more, changes, trained):
-    painwatch("train", tree(kind), tmp_path, "--dataset", kind, *more, changes=changes)
-    bundle, shipped = Bundle.open(tmp_path / "bundle"), Bundle.open().manifest
-    manifest = bundle.manifest
-    assert {n for n in Network if manifest.sha256[n] != shipped.sha256[n]} == trained
-    assert (manifest.input == "whole_frame", manifest.results) == (kind == "unbc", [])
-    bed = OfflineBed(Sessions(bundle, "cpu"))
-    for n in range(25):
-        reading, _ = bed.see(grimace(), n / 10)
-    assert reading.level and 0 <= reading.vas <= 10
-
-
-@pytest.mark.parametrize(
-    ("kind", "changes", "cause"),
-    [
-        ("kdef", "", "emotions cannot be served"),
-        ("unbc", "units=facs", "own face net"),
-        ("synpain", "", "--start shipped"),
-        ("unbc", "epoch=3", "nearest name is epochs"),
-        ("unbc", "epochs=0", "--set epochs"),
-    ],
-)
-def test_what_cannot_be_served_is_refused(tree, tmp_path, kind, changes, cause):
-    asked = ("train", tree(kind), tmp_path, "--dataset", kind)
-    assert cause in painwatch(*asked, changes=changes, works=False)

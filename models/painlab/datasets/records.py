@@ -1,13 +1,16 @@
 """What every reader gives."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from painmodels.arrays import Image
 from painmodels.images import BadImageError
 from painmodels.labels import LEVELS
-from painwatch.camera.video import Video
+from painwatch.camera.video import Video, VideoFrame
 from painwatch.files import VIDEOS, read_image
 
 PAIN_LEVELS = tuple(str(level) for level in LEVELS)
@@ -24,9 +27,16 @@ class DataError(ValueError):
     pass
 
 
+class Part(NamedTuple):
+    """The seconds of a video that a label is about. By default, all of them."""
+
+    start: float = 0.0
+    end: float = math.inf
+
+
 @dataclass(frozen=True)
 class Recording:
-    """One video, one image, or the frames of one sequence."""
+    """One video or a part of it, one image, or the frames of one sequence."""
 
     subject: str
     name: str
@@ -41,23 +51,19 @@ class Recording:
     half: int | None = None
     """The face is in the left (0) or right (1) half of the picture."""
     facs: tuple[Path, ...] = ()
+    part: Part = Part()  # noqa: RUF009  (immutable)
 
     @property
     def is_video(self) -> bool:
         return self.files[0].suffix.lower() in VIDEOS
 
-    def pictures(self) -> Iterator[tuple[float, Image | Exception]]:
-        """Each frame with its seconds from the start, or why its file cannot be read."""
+    def frames(self) -> Iterator[VideoFrame]:
+        """Yields every frame of its files, also those outside its `part`."""
         if self.is_video:
-            yield from Video(str(self.files[0].resolve()))
+            yield from Video(str(self.files[0].resolve())).frames()
             return
         for number, file in enumerate(self.files):
-            picture: Image | Exception
-            try:
-                picture = self._read(file)
-            except (BadImageError, OSError) as error:
-                picture = error
-            yield number / _FRAMES_A_SECOND, picture
+            yield VideoFrame(number / _FRAMES_A_SECOND, partial(self._read, file))
 
     def _read(self, file: Path) -> Image:
         picture = read_image(file)
@@ -79,6 +85,30 @@ class Dataset:
     """What could not be used, by file, and why."""
     published: bool = False
     """Whether it has the size of the set that the papers used."""
+    subject_names: dict[str, str] = field(default_factory=dict)
+    """As the table first spells each subject."""
+    understood: list[str] = field(default_factory=list)
+    """How its table was read, in words."""
+
+    @property
+    def is_rendered(self) -> bool:
+        """Whether it only has the layout of its kind."""
+        return (self.folder / RENDERED).exists()
+
+    @property
+    def title(self) -> str:
+        """What a report calls it."""
+        name = f"{self.kind} ({self.folder.resolve().name})"
+        return f"Rendered faces in the layout of {name}" if self.is_rendered else name
+
+    def name_of(self, subject: str) -> str:
+        """Returns a subject as the user wrote it."""
+        return self.subject_names.get(subject, subject)
+
+    def path_of(self, recording: Recording) -> str:
+        """Returns where a recording is within the folder: its file, or its frames' folder."""
+        path = recording.files[0] if len(recording.files) == 1 else recording.files[0].parent
+        return path.relative_to(self.folder).as_posix()
 
     def leave_out(self, path: Path, why: object) -> None:
         inside = path.is_relative_to(self.folder)

@@ -9,10 +9,15 @@ from pathlib import Path
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 100
+_NAMES_SHOWN = 5
 
 
 class TableError(ValueError):
-    pass
+    """A file is not the table that is wanted. The text says why."""
+
+
+class NoHeaderError(TableError):
+    """No row has the columns that are needed."""
 
 
 def plain(name: str) -> str:
@@ -60,5 +65,5 @@ def _header(
                 if twice := [n for choices in needs for n in choices if names.count(n) > 1]:
                     raise TableError(f"{path}, line {count}: two columns are named {twice[0]}")
                 return count, separator, names
-    wanted = "; ".join(" or ".join(choices) for choices in needs)
-    raise TableError(f"{path} has no header row with these columns: {wanted}")
+    wanted = "; ".join(" or ".join(list(choices)[:_NAMES_SHOWN]) for choices in needs)
+    raise NoHeaderError(f"{path} has no header row with these columns: {wanted}")

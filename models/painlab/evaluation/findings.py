@@ -6,9 +6,15 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field, PrivateAttr
-from sklearn import metrics
 
-from painlab.evaluation.statistics import auc, icc, macro_f1, resampled
+from painlab.evaluation.statistics import (
+    auc,
+    icc,
+    macro_f1,
+    precision_recall_f1,
+    rank_correlation,
+    resampled,
+)
 from painmodels.arrays import Array
 from painmodels.bundle import Result
 
@@ -42,7 +48,10 @@ class Curve(BaseModel):
 
     @classmethod
     def of(cls, truth: Array, score: Array) -> "Curve":
-        wrong, right, _ = metrics.roc_curve(truth, score)
+        # From the highest score down, with nothing called at first.
+        step = np.unique(-score, return_inverse=True)[1] + 1
+        wrong = np.bincount(step, ~truth).cumsum() / (~truth).sum()
+        right = np.bincount(step, truth).cumsum() / truth.sum()
         kept = np.unique(np.linspace(0, len(wrong) - 1, _CURVE_POINTS).astype(int))
         x, y = (axis[kept].round(4).tolist() for axis in (wrong, right))
         return cls(auc=auc(truth, score), false_positive=x, true_positive=y)
@@ -61,14 +70,14 @@ class Classes(BaseModel):
     def of(cls, names: Sequence[str], truth: Array, given: Array, scores: Array) -> "Classes":
         """`given` is -1 where not scored. `scores` has a column a class, or one for any pain."""
         labels = list(range(len(names)))
-        precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-            truth, given, labels=labels, zero_division=0
-        )
+        precision, recall, f1 = precision_recall_f1(truth, given, np.array(labels))
+        confusion = np.zeros((len(names), len(names) + 1), int)
+        np.add.at(confusion, (truth, given), 1)
         sides = {name: truth == label for label, name in enumerate(names)}
         sides = sides if scores.shape[1] > 1 else {"any pain": truth > 0}
         found = cls(
             names=list(names),
-            confusion=metrics.confusion_matrix(truth, given, labels=[*labels, -1])[:-1].tolist(),
+            confusion=confusion.tolist(),
             precision=precision,
             recall=recall,
             f1=f1,
@@ -113,6 +122,9 @@ class Ratings(BaseModel):
         means["MAE, mean of the intensities"] = float(np.mean([*self.error_by_intensity.values()]))
         return [
             *resampled(data, f"{self.scale} ICC", icc, people, truth, given),
+            *resampled(
+                data, f"{self.scale} rank correlation", rank_correlation, people, truth, given
+            ),
             *resampled(data, f"{self.scale} MAE", _mae, people, truth, given),
             *resampled(data, f"{self.scale} RMSE", _rmse, people, truth, given),
             *resampled(data, f"{self.scale} MAE of the majority score", _mae, people, truth, usual),
@@ -142,6 +154,21 @@ class Ablation(BaseModel):
         return [self.name, *(f"{self.mean[m]:.2f} ± {self.spread[m]:.2f}" for m in _MEASURES)]
 
 
+class Prediction(BaseModel):
+    """A recording's labels, and the highest estimates that a bundle gave it."""
+
+    file: str
+    subject: str
+    start: float | None
+    end: float | None
+    share_seen: float
+    true_level: str | None
+    level: str | None
+    score: float | None
+    true_vas: float | None
+    vas: float | None
+
+
 class Report(BaseModel):
     title: str
     data: str = ""
@@ -151,6 +178,7 @@ class Report(BaseModel):
     published: dict[str, float] = Field({}, description="The paper's figures, never ours")
     classes: Classes | None = None
     ratings: Ratings | None = None
+    predictions: list[Prediction] = []
     ablations: list[Ablation] = []
     folds: list[list[str]] = Field([], description="The subjects that each fold tested")
     problems: dict[str, str] = {}

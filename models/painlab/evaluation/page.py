@@ -11,14 +11,16 @@ from jinja2 import Environment, PackageLoader
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from painlab.evaluation.findings import Classes, Ratings, Report
+from painlab.evaluation.findings import Classes, Prediction, Ratings, Report
 from painlab.evaluation.sequences import CAUGHT, FALSE_ALARMS, SENSITIVITIES
+from painwatch import csvtext
 from painwatch.core.grading import USUAL_SENSITIVITY
 
 
 def write(report: Report, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "report.json").write_text(report.model_dump_json(indent=1), encoding="utf-8")
+    _write_predictions(report, folder / "predictions.csv")
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     figures = {title: base64.b64encode(png).decode() for title, png in _figures(report)}
     html = pages.get_template("report.html").render(report=report, figures=figures)
@@ -26,6 +28,15 @@ def write(report: Report, folder: Path) -> Path:
     (page := folder / "report.html").touch(0o600)
     page.write_text(html, encoding="utf-8")
     return page
+
+
+def _write_predictions(report: Report, path: Path) -> None:
+    """Writes a row for each recording. An earlier report's must not pass for this one's."""
+    path.unlink(missing_ok=True)
+    if report.predictions:
+        rows = [list(prediction.model_dump().values()) for prediction in report.predictions]
+        text = csvtext.header(list(Prediction.model_fields)) + csvtext.lines(rows)
+        path.write_bytes(text.encode())
 
 
 def _figures(report: Report) -> Iterator[tuple[str, bytes]]:

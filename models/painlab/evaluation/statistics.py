@@ -2,28 +2,52 @@
 
 import math
 from collections.abc import Callable, Sequence
+from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
-from sklearn.metrics import f1_score
 
 from painmodels.arrays import Array
 from painmodels.bundle import Result
 
 _RESAMPLES = 300
+# Drawing from fewer would give an interval that looks certain.
+_LEAST_PEOPLE = 3
+
+
+def ranks(values: Array) -> Array:
+    """Returns each value's rank from 1 up. Ties share their mean."""
+    _, order, counts = np.unique(values, return_inverse=True, return_counts=True)
+    found: Array = (counts.cumsum() - (counts - 1) / 2)[order]
+    return found
 
 
 def auc(truth: Array, score: Array) -> float:
+    """Returns the chance that a true row has a higher score than a false one."""
     if truth.all() or not truth.any():
         return math.nan
-    positives, negatives = int(truth.sum()), int((~truth).sum())
-    above = stats.rankdata(score)[truth].sum() - positives * (positives + 1) / 2
-    return float(above / (positives * negatives))
+    positives = int(truth.sum())
+    above = ranks(score)[truth].sum() - positives * (positives + 1) / 2
+    return float(above / (positives * (len(truth) - positives)))
+
+
+def rank_correlation(truth: Array, given: Array) -> float:
+    """Spearman's. It is NaN if either never varies."""
+    return mean_correlation(ranks(truth)[:, None], ranks(given)[:, None])
+
+
+def precision_recall_f1(truth: Array, given: Array, labels: Array) -> tuple[Array, Array, Array]:
+    """Returns each for every label, with 0 where it would divide by nothing."""
+    is_true = truth[:, None] == labels
+    is_given = given[:, None] == labels
+    hits = (is_true & is_given).sum(0)
+    true = is_true.sum(0)
+    said = is_given.sum(0)
+    return hits / said.clip(1), hits / true.clip(1), 2 * hits / (true + said).clip(1)
 
 
 def macro_f1(truth: Array, given: Array) -> float:
     """Over the levels that occur. A face that was not scored is a miss for its level."""
-    return float(f1_score(truth, given, labels=np.unique(truth), average="macro", zero_division=0))
+    return float(precision_recall_f1(truth, given, np.unique(truth))[2].mean())
 
 
 def icc(*raters: Array) -> float:
@@ -68,7 +92,7 @@ def share(
         return []
     value = float(np.mean(flags))
     count = len(flags) if people is None else len(set(people))
-    spread = stats.norm.ppf(0.975) ** 2 / count
+    spread = NormalDist().inv_cdf(0.975) ** 2 / count
     half = math.sqrt(spread * value * (1 - value) + spread**2 / 4)
     ends = [(value + spread / 2 + side * half) / (1 + spread) for side in (-1, 1)]
     return _result(data, measure, value, np.clip(ends, 0, 1).tolist(), count)
@@ -76,13 +100,16 @@ def share(
 
 def rate(data: str, measure: str, people: Array, events: Array, exposure: float) -> list[Result]:
     """With the wider of Poisson's interval and a bootstrap over people, in whom events cluster."""
+    # Only here, so that measuring against labels needs no training extra.
+    from scipy import stats
+
     total = int(events.sum())
     low = stats.chi2.ppf(0.025, 2 * total) / 2 if total else 0.0
     high = stats.chi2.ppf(0.975, 2 * total + 2) / 2
     for result in resampled(data, measure, np.mean, people, events * len(events)):
-        assert result.interval
-        low = min(low, result.interval[0])
-        high = max(high, result.interval[1])
+        if result.interval:
+            low = min(low, result.interval[0])
+            high = max(high, result.interval[1])
     ends = (low / exposure, high / exposure)
     return _result(data, measure, total / exposure, ends, len(set(people)))
 
@@ -96,6 +123,8 @@ def resampled(
     rng = np.random.default_rng(0)
     order = np.argsort(people, kind="stable")
     rows = np.split(order, np.unique(people[order], return_index=True)[1][1:])
+    if len(rows) < _LEAST_PEOPLE:
+        return [Result(data=data, measure=measure, value=round(value, 4), count=len(people))]
     values = [value]
     for _ in range(_RESAMPLES):
         chosen = np.concatenate([rows[index] for index in rng.integers(len(rows), size=len(rows))])

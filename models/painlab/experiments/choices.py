@@ -1,7 +1,7 @@
-"""What `--set NAME=VALUE` can change. Whatever is not set is the paper's."""
+"""What `--set NAME=VALUE` can change. docs/training.md says which defaults are the papers'."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, DirectoryPath, Field, ValidationError
@@ -51,12 +51,19 @@ class Choices(BaseModel):
     seeds: int = Field(3, ge=1, description="Runs of each ablation")
 
     @classmethod
-    def parse(cls, settings: Sequence[str]) -> Self:
+    def parse(cls, settings: Sequence[str], offered: Collection[str] | None = None) -> Self:
+        """Reads each NAME=VALUE. Only the names that are `offered` are taken, if that is given."""
+        names = list(offered or cls.model_fields)
         given = {}
         for setting in settings:
             name, equals, value = setting.partition("=")
-            if (name := name.strip().replace("-", "_")) not in cls.model_fields or not equals:
-                nearest = difflib.get_close_matches(name, cls.model_fields, 1, cutoff=0)[0]
+            name = name.strip().replace("-", "_")
+            if name in cls.model_fields and name not in names:
+                raise ValueError(
+                    f"--set {name} is for `painwatch evaluate`. `train --help` lists its own"
+                )
+            if name not in names or not equals:
+                nearest = difflib.get_close_matches(name, names, 1, cutoff=0)[0]
                 raise ValueError(
                     f"--set {setting} is not NAME=VALUE. The nearest name is {nearest}."
                 )

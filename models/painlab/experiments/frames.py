@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -10,15 +10,13 @@ import numpy as np
 from rich.progress import track
 
 from painlab.datasets.records import Dataset, Recording
+from painlab.datasets.watching import Watched, by_file, watch
 from painlab.training.loop import console
 from painmodels.arrays import Array, Image
 from painmodels.bundle import FRAME_SIZE, Bundle, Input
 from painmodels.crop import squeezed
-from painmodels.images import BadImageError
 from painmodels.labels import ACTION_UNITS
 from painmodels.sessions import Sessions
-from painwatch.camera.video import VideoError
-from painwatch.monitor.offline import OfflineBed
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS recordings (key TEXT PRIMARY KEY, frames BLOB);
@@ -45,11 +43,13 @@ class Frames:
         (path := folder / "frames.db").touch(0o600)
         self._cache = sqlite3.connect(path)
         self._cache.executescript(_SCHEMA)
-        self.data, self._sessions = data, Sessions(bundle)
+        self.data = data
+        self._sessions = Sessions(bundle)
         self.keys = [self._key(recording) for recording in data.recordings]
-        pairs = list(zip(data.recordings, self.keys, strict=True))
+        self.of: list[Array] = []
         quiet = not console.is_terminal
-        self.of = [self._table(*p) for p in track(pairs, "Reading", console=console, disable=quiet)]
+        for parts in track(by_file(data.recordings), "Reading", console=console, disable=quiet):
+            self.of += self._tables(parts, self.keys[len(self.of) : len(self.of) + len(parts)])
 
     def close(self) -> None:
         self._cache.close()
@@ -63,47 +63,47 @@ class Frames:
     def _key(self, recording: Recording) -> str:
         stats = [(str(f.resolve()), f.stat() if f.exists() else None) for f in recording.files]
         files = [(name, stat and (stat.st_size, stat.st_mtime_ns)) for name, stat in stats]
-        described = repr((_FRAME, files, recording.half, self._sessions.manifest.id))
+        bundle = self._sessions.manifest.id
+        described = repr((_FRAME, files, recording.half, recording.part, bundle))
         return hashlib.sha256(described.encode()).hexdigest()
 
-    def _table(self, recording: Recording, key: str) -> Array:
+    def _tables(self, parts: Sequence[Recording], keys: Sequence[str]) -> list[Array]:
+        """Returns the frames of each part of one file, and reads the file if any are missing."""
         cache = self._cache
-        if found := cache.execute("SELECT frames FROM recordings WHERE key=?", [key]).fetchone():
-            table = np.frombuffer(found[0], _FRAME)
-        else:
+        query = "SELECT frames FROM recordings WHERE key=?"
+        if not all(cache.execute(query, [key]).fetchone() for key in keys):
             with cache:
-                table = np.array(list(self._read(recording, key)), _FRAME)
-                cache.execute("INSERT INTO recordings VALUES (?, ?)", [key, table.tobytes()])
-        for file, why in cache.execute("SELECT file, why FROM problems WHERE key=?", [key]):
+                self._read(parts, keys)
+        for file, why in cache.execute("SELECT file, why FROM problems WHERE key=?", [keys[0]]):
             self.data.leave_out(self.data.folder / file, why)
-        return table
+        return [np.frombuffer(cache.execute(query, [key]).fetchone()[0], _FRAME) for key in keys]
 
-    def _read(self, recording: Recording, key: str) -> Iterator[tuple[object, ...]]:
-        def problem(file: Path, why: Exception) -> None:
+    def _read(self, parts: Sequence[Recording], keys: Sequence[str]) -> None:
+        def complain(file: Path, why: object) -> None:
             name = str(file.relative_to(self.data.folder))
-            self._cache.execute("INSERT INTO problems VALUES (?, ?, ?)", [key, name, str(why)])
+            self._cache.execute("INSERT INTO problems VALUES (?, ?, ?)", [keys[0], name, str(why)])
 
-        bed = OfflineBed(self._sessions)
+        rows: list[list[tuple[object, ...]]] = [[] for _ in parts]
         kept_at = -np.inf
-        try:
-            for number, (at, picture) in enumerate(recording.pictures()):
-                if isinstance(picture, Exception):
-                    problem(recording.files[number], picture)
-                    continue
-                assert bed.state.watch is not None
-                resting = bed.state.watch.resting_units
-                _, seen = bed.see(picture, at)
-                id = None
-                # A video's frames share one label, and neighbours teach nothing new.
-                if not recording.is_video or at - kept_at >= _PICTURE_EVERY:
-                    kept_at, jpegs = at, [_jpeg(squeezed(picture, FRAME_SIZE)), None]
-                    jpegs[1] = None if seen.head is None else _jpeg(seen.head)
-                    insert = "INSERT INTO pictures VALUES (NULL, ?, ?)"
-                    id = self._cache.execute(insert, jpegs).lastrowid
-                units = np.full(len(ACTION_UNITS), np.nan) if seen.units is None else seen.units
-                yield number, at, id or 0, units, units - resting
-        except (VideoError, BadImageError) as error:
-            problem(recording.files[0], error)
+        for frame in watch(self._sessions, parts, complain):
+            picture = 0
+            # A video's frames share one label, and neighbours teach nothing new.
+            if not parts[0].is_video or frame.seconds - kept_at >= _PICTURE_EVERY:
+                kept_at = frame.seconds
+                picture = self._keep_picture(frame)
+            units = frame.observation.units
+            if units is None:
+                units = np.full(len(ACTION_UNITS), np.nan)
+            rise = units - frame.resting
+            rows[frame.part].append((frame.number, frame.seconds, picture, units, rise))
+        for key, own in zip(keys, rows, strict=True):
+            table = np.array(own, _FRAME).tobytes()
+            self._cache.execute("INSERT OR REPLACE INTO recordings VALUES (?, ?)", [key, table])
+
+    def _keep_picture(self, frame: Watched) -> int:
+        head = frame.observation.head
+        jpegs = [_jpeg(squeezed(frame.picture, FRAME_SIZE)), None if head is None else _jpeg(head)]
+        return self._cache.execute("INSERT INTO pictures VALUES (NULL, ?, ?)", jpegs).lastrowid or 0
 
 
 def _jpeg(picture: Image) -> bytes:

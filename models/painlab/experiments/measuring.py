@@ -1,22 +1,13 @@
 """Each experiment, from a study to its report."""
 
-import time
 from collections.abc import Callable
 
 import numpy as np
-from rich.progress import track
 
-from painlab.datasets.records import ANY_PAIN, PAIN_LEVELS, RENDERED, DataError, Recording
 from painlab.evaluation.findings import Ablation, Classes, Ratings, Report, errors
 from painlab.experiments import painnet, safepa, splits
-from painlab.experiments.published import FIGURES
 from painlab.experiments.study import Study
 from painlab.training.loop import console
-from painmodels.images import BadImageError
-from painmodels.sessions import Sessions
-from painwatch.camera.video import VideoError
-from painwatch.core.reading import Reading
-from painwatch.monitor.offline import OfflineBed
 
 _SAFEPA_CHOICES = {
     "protocol",
@@ -91,56 +82,7 @@ def _ablations(study: Study, report: Report) -> None:
     )
 
 
-def _watched(study: Study, sessions: Sessions, recording: Recording) -> dict[int, Reading]:
-    bed = OfflineBed(sessions)
-    readings = {}
-    try:
-        for number, (at, picture) in enumerate(recording.pictures()):
-            if isinstance(picture, Exception):
-                study.data.leave_out(recording.files[number], picture)
-            else:
-                readings[number], _ = bed.see(picture, at)
-    except (VideoError, BadImageError) as error:
-        study.data.leave_out(recording.files[0], error)
-    return readings
-
-
-def _bundle(study: Study, report: Report) -> None:
-    """The served bundle, as it is. A recording with one label gets its highest frame level."""
-    data, sessions = study.data, Sessions(study.served)
-    if data.classes not in (PAIN_LEVELS, ANY_PAIN):
-        raise DataError(f"A bundle gives pain levels, and {data.kind} has other classes")
-    levels, ratings, started = [], [], time.perf_counter()
-    quiet = not console.is_terminal
-    for recording in track(data.recordings, "Scoring", console=console, disable=quiet):
-        readings = _watched(study, sessions, recording)
-        labels = recording.frame_labels
-        groups = [(labels[n], [one]) for n, one in readings.items()] if labels else []
-        for label, group in groups or [(recording.label, list(readings.values()))]:
-            if label is not None and group:
-                rank = max(one.level.rank if one.level else -1 for one in group)
-                score = max(one.score or 0 for one in group)
-                levels.append((recording.subject, label, min(rank, len(data.classes) - 1), score))
-        if "vas" in recording.ratings and readings:
-            if estimates := [one.vas for one in readings.values() if one.vas is not None]:
-                ratings.append((recording.subject, recording.ratings["vas"], max(estimates)))
-            else:
-                data.leave_out(recording.files[0], "its face shows too briefly to give a VAS")
-    seconds = (time.perf_counter() - started) / len(data.recordings)
-    if levels:
-        subjects, truth, given, scores = map(np.array, zip(*levels, strict=True))
-        report.classes = Classes.of(data.classes, truth, given, scores[:, None])
-        report.results += report.classes.results(report.data, subjects)
-    if ratings:
-        subjects, truth, given = map(np.array, zip(*ratings, strict=True))
-        report.ratings = Ratings.of("vas", truth, given)
-        report.results += report.ratings.results(report.data, subjects)
-    report.add("Seconds a recording", seconds, len(data.recordings))
-    report.choices["bundle"] = sessions.manifest.id
-
-
 EXPERIMENTS: dict[str, Callable[[Study, Report], None]] = {
-    "bundle": _bundle,
     "safepa": _safepa,
     "painnet": _painnet,
     "ablations": _ablations,
@@ -149,19 +91,14 @@ EXPERIMENTS: dict[str, Callable[[Study, Report], None]] = {
 
 def measure(study: Study, experiment: str) -> Report:
     if experiment not in EXPERIMENTS:
-        raise ValueError(f"There is no experiment {experiment!r}: try {', '.join(EXPERIMENTS)}")
+        known = ", ".join(["bundle", *EXPERIMENTS])
+        raise ValueError(f"There is no experiment {experiment!r}: try {known}")
     if study.start and experiment in ("painnet", "ablations"):
         raise ValueError(
             "The paper's PainNet centres each video, so it cannot --start from a bundle"
         )
-    data = study.data
-    rendered = (data.folder / RENDERED).exists()
-    name = (
-        f"{'Rendered faces in the layout of ' * rendered}{data.kind} ({data.folder.resolve().name})"
-    )
-    report = Report(title=f"Experiment: {experiment}", data=name)
+    report = Report(title=f"Experiment: {experiment}", data=study.data.title)
     report.choices = study.choices.model_dump(mode="json", exclude_defaults=True)
     EXPERIMENTS[experiment](study, report)
-    report.problems = data.problems
-    report.published = FIGURES.get((experiment, data.kind), {}) if data.published else {}
+    report.problems = study.data.problems
     return report

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from painmodels.bundle import Manifest
+from painmodels.bundle import Manifest, Memory
 from painwatch import metrics
 from painwatch.api import parts
 from painwatch.api.access import Reader
@@ -30,6 +30,7 @@ class BundleCard(Manifest):
     """A bundle's manifest with its id."""
 
     bundle: str
+    memory: Memory | None = Field(None, exclude=True)
 
 
 @router.get("/healthz", responses={503: {"model": dict[str, bool]}})

@@ -37,6 +37,12 @@ async def list_stays(
     return page_of(await store.read(stays.search, caller, bed, patients, cursor, limit + 1), limit)
 
 
+@router.get("/{id}")
+async def get_stay(id: Id, caller: Reader, store: parts.Store) -> Stay:
+    """One stay, with the bed that it is in now."""
+    return await store.read(stays.get, caller, id)
+
+
 @router.patch("/{id}")
 async def change_stay(
     id: Id, body: StayChange, caller: Nurse, store: parts.Store, known: parts.Ward

@@ -18,6 +18,7 @@ from painwatch.cli import (
     report,
     serve,
     token,
+    train,
     upkeep,
 )
 
@@ -60,7 +61,7 @@ app.add_typer(upkeep.app, name="database")
 
 app.command(rich_help_panel=_MAKING_PANEL)(making.synth)
 app.command(rich_help_panel=_MAKING_PANEL)(making.layout)
-app.command(rich_help_panel=_MAKING_PANEL)(making.train)
+app.command(rich_help_panel=_MAKING_PANEL, epilog=train.HELP_ON_SETTINGS)(train.train)
 app.command(rich_help_panel=_MAKING_PANEL)(making.export)
 app.command(rich_help_panel=_MAKING_PANEL)(evaluate.evaluate)
 making.build_app.command()(recipe.compact)

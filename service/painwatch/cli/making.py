@@ -1,6 +1,6 @@
-"""`painwatch synth`, `layout`, `train`, `export` and `bundle`. They need the `train` extra."""
+"""`painwatch synth`, `layout`, `export` and `bundle`. They need the `train` extra."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,27 +10,14 @@ import typer
 from painwatch.cli.console import err, fail, out, reporting
 
 if TYPE_CHECKING:
-    from painlab.experiments.study import Study
     from painmodels.bundle import Bundle
 
-_MAX_PRINTED_PROBLEMS = 20
 FACES = 44_800
 PEOPLE = 300
 
 build_app = typer.Typer(help="Build one.", no_args_is_help=True)
 bundle_app = typer.Typer(help="Make bundles.", no_args_is_help=True)
 bundle_app.add_typer(build_app, name="build")
-
-Layout = Annotated[
-    str | None,
-    typer.Option(help="The data is laid out as unbc, biovid, kdef, jaffe, synpain or own."),
-]
-Start = Annotated[
-    str | None, typer.Option(help="Go on from this bundle's weights: a folder, or `shipped`.")
-]
-Changes = Annotated[
-    list[str] | None, typer.Option("--set", help="NAME=VALUE, with --dataset; repeatable.")
-]
 
 
 @contextmanager
@@ -40,14 +27,12 @@ def training() -> Iterator[None]:
         with reporting(ValueError):
             yield
     except ModuleNotFoundError as missing:
-        fail(
-            f"This needs {missing.name}: install Painwatch with its `train` extra (`make install`)."
-        )
+        fail(f"This needs {missing.name}, of the `train` extra: pip install 'painwatch[train]'")
 
 
-def folder(description: str) -> object:
+def folder(description: str, panel: str | None = None) -> object:
     """Declares an option that must name an existing folder."""
-    return typer.Option(help=description, exists=True, file_okay=False)
+    return typer.Option(help=description, exists=True, file_okay=False, rich_help_panel=panel)
 
 
 Rig = Annotated[Path, folder("ICT-FaceKit's FaceXModel folder.")]
@@ -60,17 +45,6 @@ Faces = Annotated[int, typer.Option(min=0, help="Stills to render.")]
 People = Annotated[int, typer.Option(min=0, help="People to render sequences of.")]
 
 
-def _starting_bundle(start: str | None) -> "Bundle | None":
-    """Opens the bundle that --start names, if it names one."""
-    from painmodels.bundle import Bundle
-
-    if start is None:
-        return None
-    if start == "shipped":
-        return Bundle.open()
-    return Bundle.open(Path(start))
-
-
 def served_bundle() -> "Bundle":
     """Opens the bundle that PAINWATCH_BUNDLE names, or else the shipped one."""
     from painmodels.bundle import Bundle
@@ -78,41 +52,6 @@ def served_bundle() -> "Bundle":
 
     settings = Settings.from_environment()
     return Bundle.open(settings.bundle)
-
-
-@contextmanager
-def studying(
-    dataset: str, data: Path, work: Path, start: str | None, changes: list[str]
-) -> Iterator["Study"]:
-    """Opens a study of the data set in `data`, which keeps its files in `work`.
-
-    Afterwards, even after a failure, it lists whatever could not be used.
-    """
-    from painlab.datasets import readers
-    from painlab.experiments.choices import Choices
-    from painlab.experiments.study import Study
-
-    choices = Choices.parse(changes)
-    found = readers.read(dataset, data)
-    served = served_bundle()
-    subjects = {recording.subject for recording in found.recordings}
-    err.print(f"{len(found.recordings)} recordings of {len(subjects)} subjects")
-    try:
-        with Study.of(found, choices, work, _starting_bundle(start), served) as study:
-            yield study
-    finally:
-        if found.problems:
-            _list_left_out(found.problems, work)
-
-
-def _list_left_out(problems: Mapping[str, str], work: Path) -> None:
-    """Writes every problem into a file in `work`, and prints the first few."""
-    lines = [f"{name}: {reason}" for name, reason in problems.items()]
-    work.mkdir(parents=True, exist_ok=True)
-    listing = work / "left-out.txt"
-    listing.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    heading = f"Left out {len(lines)}, all listed in {listing}:"
-    err.print("\n  ".join([heading, *lines[:_MAX_PRINTED_PROBLEMS]]))
 
 
 def synth(
@@ -154,58 +93,13 @@ def layout(
     people: Annotated[int, typer.Option(min=1, max=70)] = 25,
     sequences: Annotated[int, typer.Option(min=1, help="For each person.")] = 8,
     seconds: Annotated[float, typer.Option(min=1, max=39, help="Of each sequence.")] = 6,
+    look: Annotated[str, typer.Option(help="Of the camera: plain or night.")] = "plain",
 ) -> None:
     """Write held-out rendered people in a data set's layout, to try its recipes without it."""
     with training():
         from painlab.synth.trees import write_tree
 
-        write_tree(dataset, data / "held_out" / "takes", tree, people, sequences, seconds)
-
-
-def train(
-    data: Annotated[Path, typer.Argument(help="A folder that `synth` filled, or a data set.")],
-    run: Annotated[Path, typer.Argument(help="Where checkpoints go. A second run resumes.")],
-    dataset: Layout = None,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(help="detector, face, safepa, painnet, paper or look; repeatable."),
-    ] = None,
-    teacher: Annotated[Path | None, folder("As for `synth`; the detector starts from it.")] = None,
-    start: Start = None,
-    changes: Changes = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Instead of each recipe's own.")] = None,
-    seed: int = 0,
-) -> None:
-    """Train the networks, on CUDA when there is one. With --dataset, write RUN/bundle too."""
-    with training():
-        from painlab.experiments.serving import train_bundle
-        from painlab.training.recipes import STEPS, Recipes
-
-        chosen = only or []
-        known = ("safepa", "painnet") if dataset else (*STEPS, "paper", "look")
-        _check_networks(chosen, known)
-        misplaced_for_dataset = dataset and (steps or teacher)
-        misplaced_for_rendered = not dataset and changes
-        if misplaced_for_dataset or misplaced_for_rendered:
-            fail("--steps and --teacher are for rendered data, and --set is for a --dataset")
-
-        if dataset:
-            seeded_changes = [f"seed={seed}", *(changes or ())]
-            with studying(dataset, data, run, start, seeded_changes) as study:
-                manifest = train_bundle(study, set(chosen))
-            out.print(f"Wrote {manifest.id} to {run / 'bundle'}")
-        else:
-            recipes = Recipes(data, run, teacher, _starting_bundle(start), steps, seed)
-            # In the recipes' order, whatever the order of --only.
-            for name in known:
-                if name in (chosen or STEPS):
-                    recipes.train(name)
-
-
-def _check_networks(chosen: Sequence[str], known: Sequence[str]) -> None:
-    for name in chosen:
-        if name not in known:
-            fail(f"There is no network {name!r} here; choose from {', '.join(known)}")
+        write_tree(dataset, data / "held_out" / "takes", tree, people, sequences, seconds, look)
 
 
 def export(

@@ -32,6 +32,11 @@ class Scale(StrEnum):
             raise ValueError(f"a {self} score is from {lowest} to {highest}")
 
     @property
+    def ends(self) -> tuple[int, int]:
+        """Its lowest and its highest score."""
+        return _SCORE_RANGES[self]
+
+    @property
     def cut_off(self) -> int:
         """The lowest score that is usually taken as pain."""
         return _CUT_OFFS[self]

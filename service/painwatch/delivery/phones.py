@@ -20,7 +20,7 @@ logging.getLogger("apprise").propagate = False
 def check(url: str) -> None:
     """Raises ValueError unless Apprise is installed and understands the URL."""
     if not find_spec("apprise"):
-        raise ValueError("phones, mail and chat need the `notify` extra")
+        raise ValueError("phones, mail and chat need Apprise: pip install 'painwatch[notify]'")
     _notifier(url)
 
 

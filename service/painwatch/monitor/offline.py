@@ -60,6 +60,10 @@ class OfflineBed:
         assert self.state.watch is not None
         self.do(DeclareRestingFace(self.now.time, _SERVER, face, self.state.watch.stay))
 
+    def restart_vas(self) -> None:
+        """Has the VAS forget the frames so far."""
+        self._perception.restart_vas()
+
     def latest_face(self) -> Features:
         """Returns the face that was scored last. There must be one."""
         assert self.state.watch is not None

@@ -95,7 +95,7 @@ def _of(
         seconds_seen=round(seconds_seen),
         share_seen=round(seconds_seen / seconds, 4) if seconds else 0,
         hidden=bed.rules.blind,
-        seconds_in_pain=found.seconds_in_pain if is_shown else None,
+        seconds_in_pain=min(found.seconds_in_pain, round(seconds_seen)) if is_shown else None,
         highest_level=found.highest_level if is_shown else None,
         highest_vas=found.highest_vas if is_shown else None,
         pain_alarms=len(pain),

@@ -15,7 +15,7 @@ from painwatch.pilot.replaying import Changes, Replayed
 from painwatch.processes import end_with_parent
 from painwatch.settings import Settings
 from painwatch.store import tunings
-from painwatch.store.database import UNAVAILABLE, Database, DatabaseError
+from painwatch.store.database import OUT_OF_REACH, UNAVAILABLE, Database, OutOfReachError, reason
 from painwatch.store.placements import Placement
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,8 @@ class Tuner:
             self._note(id, **self._work(pool, id, placements, settings))
         except _StoppedError:
             pass
-        except (DatabaseError, *UNAVAILABLE):
+        except (OutOfReachError, *OUT_OF_REACH) as error:
+            log.error("Tuning %d cannot read the database: %s", id, reason(error))
             self._note(id, error="the database was not available: start it again")
         except Exception:
             log.exception("Tuning %d failed", id)

@@ -75,7 +75,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 def _postgres_engine(url: URL) -> Engine:
     if not find_spec("psycopg"):
-        raise SettingsError("PAINWATCH_DATABASE_URL: PostgreSQL needs the `postgres` extra")
+        raise SettingsError("PAINWATCH_DATABASE_URL needs pip install 'painwatch[postgres]'")
     from painwatch.store import postgres
 
     return postgres.engine(url, **_POOL)
