@@ -44,7 +44,7 @@ def own(folder, table, *columns, **options):
         "zoe\u0308.MP4; P07 ;Severe pain;7,5\r\n;;;\r\nin\\b.jpg;P7;No pain;0\r\n",
         'sep=,\n"VAS","Patient","Video","Level","Note"\n0,p007,b,0.0,"a, b"\n"7,5",p7,./Zoë.mp4,3,',
         "path\tsubject\tpspi\tvas\t\nZoë\tp7\t10\t7.5E+00\t\nb.jpg\tp7\t0\t0.0\t\n",
-        "video,participant,level,NRS\nZoë,p7,3,7.5\nin/b,p7,0,0\n",
+        "video,participant,level,NRS\nZoë,p7,3,\uff17.5\nin/b,p7,0,0\n",
         "video,participant,level,VAS (mm)\nZoë,p7,3,75\nb,p7,0,0\n",
         "video,participant,level,CPOT\nZoë,p7,3,6\nb,p7,0,0\n",
     ],
@@ -85,7 +85,7 @@ def test_pain_or_none_is_two_classes_only_when_no_row_is_graded_or_that_is_decla
 
 
 def test_each_row_or_file_that_cannot_be_used_is_named(tmp_path):
-    rows = ["Zoë.mp4,a,8", "Zoë.mp4,a,1", "gone.mp4,a,1", "in/b.JPG,a,much", "b,NA,1"]
+    rows = ["Zoë.mp4,a,8", "Zoë.mp4,a,1", "gone.mp4,a,1", "in/b.JPG,a,much", "b,NA,25"]
     (tmp_path / "extra.png").touch()
     found, problems = own(tmp_path, "\n".join(["file,subject,label", *rows]))
     assert found == [("a", None, 8)]

@@ -11,8 +11,8 @@ UNGRADED = "pain"
 
 # As R, pandas, Excel, SPSS and people write that there is no value.
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "missing", "-", ".", "?"}
-_NUMBER = re.compile(r"-?([0-9]+([.,][0-9]+)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
-_CLOCK = re.compile(r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:[.,][0-9]+)?)")
+_NUMBER = re.compile(r"-?(\d+([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5][0-9](?:[.,]\d+)?)")
 _LEVEL_WORDS = {
     **dict(zip("0123", PAIN_LEVELS, strict=True)),
     **dict.fromkeys(("no", "false"), "none"),

@@ -34,7 +34,9 @@ def read(folder: Path, declared: Declared | None = None) -> Dataset:
     if table is None:
         return Dataset("own", folder, PAIN_LEVELS)
     header, columns, rows = _rows(table, declared)
-    labels = Labels(table.name, columns, rows, declared)
+    # A row of totals is about nobody, and says nothing of a column's scale.
+    of_people = {line: row for line, row in rows.items() if "subject" in row}
+    labels = Labels(table.name, columns, of_people, declared)
     data = Dataset("own", folder, labels.classes)
     data.understood = _in_words(table, header, columns, labels)
 
