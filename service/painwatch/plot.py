@@ -66,7 +66,9 @@ def draw(traces: Sequence[Trace], path: Path) -> None:
 
 def _draw_panel(trace: Trace, axes: "Axes") -> None:
     axes.set(ylim=(-0.3, _MAX_VAS + 0.3), ylabel="VAS", xlabel="Seconds")
-    axes.set_title(trace.source, loc="left", parse_math=False)
+    # A file's name need not be valid Unicode.
+    title = trace.source.encode(errors="backslashreplace").decode()
+    axes.set_title(title, loc="left", parse_math=False)
 
     edges = [*trace.times, trace.times[-1] + _STEP_SECONDS]
     levels = [_height_of_level(rank) for rank in trace.levels]

@@ -14,7 +14,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from painmodels.arrays import Image
-from painmodels.images import shrunk
+from painmodels.images import reduced
 from painmodels.labels import Level
 from painwatch.analysis.outputs import replacing
 from painwatch.analysis.recording import Scored
@@ -24,7 +24,8 @@ SUFFIXES = (".mp4", ".webm", ".mkv")
 _MARK = "Annotated by Painwatch"
 _ENCODING = {"deadline": "realtime", "cpu-used": "8", "crf": "32", "b": "0"}
 _TICKS_A_SECOND = 1000
-_LONGEST_SIDE = 1280
+_ENOUGH_PIXELS = 900
+"""A large picture is halved or quartered, as long as its long side keeps this many."""
 _ALARM_SHOWN_SECONDS = 2.0
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _CAPTION_WIDTH_PIXELS = 640
@@ -76,9 +77,10 @@ class _Film:
     def __init__(self, container: OutputContainer) -> None:
         self._container = container
         self._stream = container.add_stream("libvpx-vp9", options=_ENCODING)
-        self._stream.pix_fmt = "yuv420p"
-        self._stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-        self._stream.codec_context.thread_count = 1
+        self._encoder = self._stream.codec_context
+        self._encoder.pix_fmt = "yuv420p"
+        self._encoder.time_base = Fraction(1, _TICKS_A_SECOND)
+        self._encoder.thread_count = 1
         self._tick = -1
         self._alarm_until = 0.0
 
@@ -89,7 +91,9 @@ class _Film:
         picture = _drawn(frame, seconds < self._alarm_until)
         if self._tick < 0:
             # The colour planes have half the size, so both sides must be even.
-            self._stream.height, self._stream.width = (n + n % 2 for n in picture.shape[:2])
+            height, width = picture.shape[:2]
+            self._encoder.height = height + height % 2
+            self._encoder.width = width + width % 2
         self._tick = max(round(seconds * _TICKS_A_SECOND), self._tick + 1)
         encoded = av.VideoFrame.from_ndarray(picture, "bgr24")
         encoded.pts = self._tick
@@ -103,7 +107,7 @@ class _Film:
 
 def _drawn(frame: Scored, shows_alarm: bool) -> Image:
     """Returns a copy of the picture with the head box, and a caption over its top."""
-    picture = shrunk(frame.picture, _LONGEST_SIDE).copy()
+    picture = reduced(frame.picture, _ENOUGH_PIXELS).copy()
     width = picture.shape[1]
     color = _COLORS[frame.reading.level]
     scale = width / _CAPTION_WIDTH_PIXELS

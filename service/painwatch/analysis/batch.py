@@ -136,7 +136,7 @@ def _start_worker(bundle: Bundle, device: Device, options: Options, stop: c_bool
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
     cv2.setNumThreads(1)
-    _worker = (Scorer(bundle, device, options), stop)
+    _worker = (Scorer(bundle, device, options, reads_ahead=False), stop)
 
 
 def _work(task: Task, part: Path) -> _Saved:

@@ -1,7 +1,9 @@
 """Turns a file, or a caller's arrays, into timed pictures."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
@@ -25,6 +27,7 @@ _TO_BGR = {
     "bgr": {1: cv2.COLOR_GRAY2BGR, 3: cv2.COLOR_BGRA2BGR, 4: cv2.COLOR_BGRA2BGR},
 }
 _SMALLEST_SIDE = 8
+_FRAMES_AHEAD = 4
 # The core keeps times as dates, which end in the year 9999.
 _MOST_SECONDS = 1e11
 
@@ -37,13 +40,22 @@ class Footage(NamedTuple):
     """Its length; 0 if that is not known."""
 
 
-def of_file(source: str, aspect: Fraction | None = None) -> Footage:
-    """Opens an image or a video."""
+def of_file(source: str, aspect: Fraction | None = None, reads_ahead: bool = False) -> Footage:
+    """Opens an image or a video. One that `reads_ahead` is decoded on a second core."""
     path = Path(source)
     if is_image(path):
         return Footage(iter([(0.0, read_image(path))]))
     video = Video(str(path.resolve()), aspect)
-    return Footage(iter(video), video.seconds)
+    frames = iter(video)
+    return Footage(_read_ahead(frames) if reads_ahead else frames, video.seconds)
+
+
+def _read_ahead(frames: Iterator[tuple[float, Image]]) -> Iterator[tuple[float, Image]]:
+    with ThreadPoolExecutor(1, "decoder") as decoder:
+        coming = deque(decoder.submit(next, frames, None) for _ in range(_FRAMES_AHEAD))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(decoder.submit(next, frames, None))
+            yield frame
 
 
 def is_one_frame(source: object) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from painmodels.bundle import Bundle
 from painmodels.sessions import Device, Sessions
-from painwatch.analysis import annotated, neutral
+from painwatch.analysis import annotated, footage, neutral
 from painwatch.analysis.errors import SourceError, reading_from
 from painwatch.analysis.options import Options
 from painwatch.analysis.recording import Analysis, Scored
@@ -30,7 +30,11 @@ class Task(NamedTuple):
 class Scorer:
     """A bundle's networks with the options of a run. Each process has its own."""
 
-    def __init__(self, bundle: Bundle, device: Device, options: Options) -> None:
+    def __init__(
+        self, bundle: Bundle, device: Device, options: Options, reads_ahead: bool = True
+    ) -> None:
+        """`reads_ahead` helps unless other processes keep every core busy."""
+        self._reads_ahead = reads_ahead
         self.bundle = bundle
         self.options = options
         self.sessions = _sessions(
@@ -65,7 +69,8 @@ class Scorer:
         try:
             resting = self._baseline(task)
             with reading_from(task.source):
-                self._analysis = Analysis(self.sessions, task.source, self.options, resting)
+                opened = footage.of_file(task.source, self.options.aspect, self._reads_ahead)
+                self._analysis = Analysis(self.sessions, opened, self.options, resting)
                 yield from self._analysis.frames()
         except SourceError as error:
             failures.append(error)

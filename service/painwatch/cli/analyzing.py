@@ -21,14 +21,9 @@ from painwatch.cli.console import err, fail, out
 from painwatch.core.reading import Reading
 
 _HEADINGS = (
-    "Scored",
-    "Seen",
-    "Highest level",
-    "Score mean, peak",
-    "VAS mean, peak",
-    "In pain",
-    "Alarms",
-)
+    "Scored", "Seen", "Highest\nlevel", "Mean\nscore", "Peak\nscore", "Mean\nVAS", "Peak\nVAS",
+    "In\npain", "Alarms",
+)  # fmt: skip
 
 
 class Run:
@@ -39,7 +34,9 @@ class Run:
         self._targets = targets
         self._as_json = as_json
         self._with_alarms = with_alarms
-        self._table = Table(Column("File", overflow="fold"), *_HEADINGS)
+        self._table = Table(
+            Column("File", overflow="fold"), *_HEADINGS, box=None, padding=(0, 1, 0, 0)
+        )
         self._traces: list[plot.Trace] = []
         self._write_frame: Callable[[Row], object] | None = None
         self._write_file: Callable[[Row], object] | None = None
@@ -152,14 +149,16 @@ def _cells(whole: Summary, row: Row) -> list[str]:
     alarms = ", ".join(f"at {seconds:.1f} s" for seconds in whole.alarms)
     return [
         scored,
-        _numbers("{:.0%}", row["share_seen"]),
+        _number("{:.0%}", row["share_seen"]),
         whole.level or "-",
-        _numbers("{:.2f}, {:.2f}", row["mean_score"], row["peak_score"]),
-        _numbers("{:.1f}, {:.1f}", row["mean_vas"], row["peak_vas"]),
-        _numbers("{:.1f} s", row["seconds_in_pain"]),
+        _number("{:.2f}", row["mean_score"]),
+        _number("{:.2f}", row["peak_score"]),
+        _number("{:.1f}", row["mean_vas"]),
+        _number("{:.1f}", row["peak_vas"]),
+        _number("{:.1f} s", row["seconds_in_pain"]),
         alarms or "-",
     ]
 
 
-def _numbers(template: str, *values: float) -> str:
-    return "-" if math.isnan(values[0]) else template.format(*values)
+def _number(template: str, value: float) -> str:
+    return "-" if math.isnan(value) else template.format(value)
