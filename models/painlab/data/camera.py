@@ -9,6 +9,10 @@ from painmodels.arrays import Image
 
 _GRAIN = np.random.default_rng(0).standard_normal((1024, 1024, 3), np.float32)
 _VALUES = np.arange(256, dtype=np.float32)[:, None] / 255
+# Under infrared, skin and lips are about as pale as they are in the red channel.
+_INFRARED = (0.0, 0.1, 0.95)
+_NIGHT_CURVE = (235 * _VALUES**0.7 * (0.85, 1.0, 0.8)).astype(np.uint8)[None]
+_NIGHT_STRETCH = (1.3, 0.8)
 
 
 def grey(picture: Image, weights: tuple[float, float, float] = (0.11, 0.59, 0.3)) -> Image:
@@ -39,6 +43,21 @@ def in_harsh_light(picture: Image, rng: Generator) -> Image:
     return _sharpened(picture, rng.uniform(0.4, 1.6), rng.uniform(1.5, 5))
 
 
+def at_night(picture: Image, rng: Generator) -> Image:
+    """The picture as one cheap infrared camera sees it: pale, greenish and grainy.
+
+    Its noise filter wipes out the skin's fine folds, and its sharpening restores only the edges.
+    Its picture is stretched sideways, so that a face at rest seems to squint.
+    """
+    rows, columns = picture.shape[:2]
+    across, down = _NIGHT_STRETCH
+    stretch = np.array([[across, 0, columns * (1 - across) / 2], [0, down, rows * (1 - down) / 2]])
+    wide = cv2.warpAffine(picture, stretch, (columns, rows), borderMode=cv2.BORDER_REPLICATE)
+    smooth = cv2.medianBlur(cv2.extractChannel(grey(wide, _INFRARED), 0), 7)
+    edged = cv2.cvtColor(_sharpened(smooth, 1.5, 2), cv2.COLOR_GRAY2BGR)
+    return noisy(cv2.LUT(edged, _NIGHT_CURVE), rng, 3)
+
+
 def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
     """A square picture as some other camera would see it, down to `smallest` of its resolution."""
     size = len(picture)
@@ -48,8 +67,7 @@ def film(picture: Image, rng: Generator, smallest: float = 0.33) -> Image:
     curve = 255 * _VALUES**gamma * np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.06, 3))
     picture = cv2.LUT(picture, curve.clip(0, 255).astype(np.uint8)[None])
     if (chance := rng.random()) < 0.18:
-        # Under infrared, skin and lips are about as pale as they are in the red channel.
-        picture = grey(picture) if chance < 0.1 else grey(picture, (0.0, 0.1, 0.95))
+        picture = grey(picture) if chance < 0.1 else grey(picture, _INFRARED)
 
     if (chance := rng.random()) < 0.3:
         small = int(size * rng.uniform(smallest, 0.9))

@@ -1,8 +1,9 @@
 """Lays rendered people out as each data set is laid out, to try its reader and recipes."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from painlab.data.camera import grey, noisy
+from painlab.data.camera import at_night, grey, noisy
 from painlab.data.episodes import Take, bout, play, takes
 from painlab.data.shards import Shards
 from painlab.datasets import biovid, stills, unbc
@@ -19,9 +20,18 @@ from painlab.synth.expressions import pspi
 from painmodels.arrays import Array, Image
 from painmodels.labels import UNIT
 
-_RATE = 25
 # There are no rendered emotions, so each code gets the key frame that is most like it.
 _STAND_INS = ("yawn", "other", "pain", "laugh", "rest", "sleep", "speech")
+
+
+@dataclass(frozen=True)
+class _Camera:
+    rate: int
+    """Frames a second."""
+    see: Callable[[Image, Generator], Image]
+
+
+_CAMERAS = {"plain": _Camera(25, partial(noisy, sigma=2)), "night": _Camera(10, at_night)}
 
 
 @dataclass(frozen=True)
@@ -31,17 +41,18 @@ class _Person:
     take: Take
     rng: Generator
     seconds: float
+    camera: _Camera
 
     def picture(self, key: int, size: tuple[int, int] = (320, 240)) -> Image:
         head = cv2.resize(self.shards[self.take.rows[key]].picture, (min(size), min(size)))
         x, y = ((side - min(size)) // 2 for side in size)
-        return noisy(cv2.copyMakeBorder(head, y, y, x, x, cv2.BORDER_REPLICATE), self.rng, 2)
+        return self.camera.see(cv2.copyMakeBorder(head, y, y, x, x, cv2.BORDER_REPLICATE), self.rng)
 
     def peak(self, kind: str) -> int:
         return int(self.take.frames(kind)[-1])
 
     def sequence(self, vas: float) -> Array:
-        times = np.arange(self.seconds * _RATE) / _RATE
+        times = np.arange(self.seconds * self.camera.rate) / self.camera.rate
         grimaces = bout(self.rng, self.seconds - 0.5, vas) if vas else []
         # Centring each video, as the paper does, would erase one that is held from end to end.
         while grimaces and grimaces[0].start < 0:
@@ -50,7 +61,7 @@ class _Person:
 
     def film(self, path: Path, vas: float) -> None:
         video = cv2.VideoWriter(
-            str(_made(path)), cv2.VideoWriter.fourcc(*"mp4v"), _RATE, (320, 240)
+            str(_made(path)), cv2.VideoWriter.fourcc(*"mp4v"), self.camera.rate, (320, 240)
         )
         for key in self.sequence(vas):
             video.write(self.picture(key))
@@ -138,9 +149,17 @@ _TABLES = {
 
 
 def write_tree(
-    kind: str, source: Path, folder: Path, people: int, sequences: int = 8, seconds: float = 6
+    kind: str,
+    source: Path,
+    folder: Path,
+    people: int,
+    sequences: int = 8,
+    seconds: float = 6,
+    look: str = "plain",
 ) -> None:
-    """`source` is a folder of takes. No person comes twice."""
+    """`source` is a folder of takes, and `look` names the camera. No person comes twice."""
+    if look not in _CAMERAS:
+        raise ValueError(f"There is no look {look!r}; choose from {', '.join(_CAMERAS)}")
     if kind not in _LAYOUTS:
         raise ValueError(f"There is no layout {kind!r}; choose from {', '.join(_LAYOUTS)}")
     if folder.exists() and any(folder.iterdir()):
@@ -148,11 +167,10 @@ def write_tree(
     shards, rng = Shards(source), np.random.default_rng(0)
     distinct = {shards.rows["person"][take.rows[0]]: take for take in takes(shards)}
     _made(folder / RENDERED).write_text(f"Rendered faces in the layout of {kind}: not that data.\n")
-    rows = [
-        row
-        for number, take in enumerate(islice(distinct.values(), people))
-        for row in _LAYOUTS[kind](folder, _Person(number, shards, take, rng, seconds), sequences)
-    ]
+    rows: list[list[str]] = []
+    for number, take in enumerate(islice(distinct.values(), people)):
+        person = _Person(number, shards, take, rng, seconds, _CAMERAS[look])
+        rows += _LAYOUTS[kind](folder, person, sequences)
     if kind in _TABLES:
         name, separator, header = _TABLES[kind]
         with _made(folder / name).open("w", newline="") as file:
