@@ -1,4 +1,4 @@
-"""PainNet as its paper trains and tests it, with each of its ablations."""
+"""PainNet's experiment and its ablations. docs/training.md lists what is not the paper's."""
 
 import hashlib
 from collections import defaultdict
@@ -121,8 +121,8 @@ class _Episodes(PainNetTask):
 class _Batches(PainNetTask):
     """Ordinary training, with a linear classifier in place of the relation module."""
 
-    def __init__(self, net: PainNet, videos: Videos, queries: int, weighted: bool) -> None:
-        super().__init__(net, videos, queries, weighted)
+    def __init__(self, net: PainNet, videos: Videos, weighted: bool) -> None:
+        super().__init__(net, videos, weighted)
         self.head = nn.Linear(net.design.width, len(self.classes))
 
     def draw(self, rng: Generator) -> dict[str, Array]:
@@ -163,7 +163,7 @@ def cross_validate(
         train, aside = set_aside(others, choices.seed)
         torch.manual_seed(choices.seed)
         kind = _Episodes if choices.training == "episode" else _Batches
-        task = kind(PainNet(design), videos[train], 1, choices.loss == "wbce")
+        task = kind(PainNet(design), videos[train], choices.loss == "wbce")
         steps, path = choices.episodes // EPISODES_A_STEP, work / f"fold-{number + 1}.pt"
         run = Run(path, steps, 0.005, choices.seed, clip=1, optimiser="adam")
         fit(task, task.draw, run, _validation(task, videos[aside]))

@@ -14,6 +14,7 @@ _SAFEPA = {
         "SAFEPA accuracy, turned, 10-fold": 0.9551,
         "SAFEPA accuracy, all poses, 10-fold": 0.9429,
         "SAFEPA accuracy, frontal, 70-30": 0.8419,
+        "FEAPAS accuracy, frontal, 10-fold": 0.9866,
         "Single network accuracy, frontal, 10-fold": 0.9835,
         "Single network accuracy, turned, 10-fold": 0.9202,
         "Single network accuracy, all poses, 10-fold": 0.9174,
@@ -48,7 +49,10 @@ def _painnet(*names: str) -> dict[str, float]:
 
 FIGURES: dict[tuple[str, str], dict[str, float]] = {
     **{("safepa", data): figures for data, figures in _SAFEPA.items()},
-    ("bundle", "biovid"): {"Accuracy over five classes": 0.3328, "Seconds a video": 17.82},
+    ("bundle", "biovid"): {
+        "Accuracy over five classes, with no face detection or baseline": 0.3328,
+        "Seconds a video, on an i7-8750": 17.82,
+    },
     ("painnet", "unbc"): _painnet("PainNet"),
     ("ablations", "unbc"): _painnet(*_ABLATIONS),
 }

@@ -1,6 +1,5 @@
 """SAFEPA's recipe on a data set: the autoencoder first, then the two networks."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,30 +7,40 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
 from painlab.data.camera import film
 from painlab.datasets import readers
-from painlab.datasets.records import ANY_PAIN, PAIN_LEVELS, DataError
+from painlab.datasets.records import ANY_PAIN, PAIN_LEVELS, DataError, Recording
 from painlab.experiments.choices import Choices
 from painlab.experiments.frames import Frames
 from painlab.experiments.study import Study
-from painlab.nets.backbones import planes, standardised
+from painlab.nets.backbones import PAPER, planes, standardised
 from painlab.nets.safepa import Safepa, SparseAutoencoder, upper_face
+from painlab.training.epochs import Epochs, evened
 from painlab.training.export import safepa_of
 from painlab.training.heads import drawing_losses
-from painlab.training.loop import Batch, Optimiser, Run, best_device, fit
+from painlab.training.loop import Batch, Optimiser, Run, best_device, fit_by_step
+from painlab.training.peaks import at_peak
+from painlab.training.thresholds import LabelledVideo, best_bias
 from painmodels.arrays import Array, Image
 from painmodels.bundle import Input
 
-_BATCH, _AUTOENCODER_BATCH = 32, 46
-_RATES = {"sgd": 1e-3, "adam": 1e-4, "rmsprop": 1e-4, "adamw": 2e-4}
+_BATCH = 32
+_AUTOENCODER_BATCH = 46
+# The paper gives no rates. SGD's is the default of Keras, in which the paper's SAFEPA was written.
+_RATES = {"sgd": 1e-2, "adam": 1e-4, "rmsprop": 1e-4, "adamw": 2e-4}
+_AUTOENCODER_RATE = 1e-3
+_FINE_TUNING_CLIP = 5.0
+_MOST_THRESHOLD_VIDEOS = 400
 
 
 def completed(study: Study) -> Choices:
-    """Fills in what the paper used for this data set, or what suits the weights to start from."""
+    """Fills in the paper's optimiser and epochs, or what suits the weights to start from.
+
+    Data sets that the paper does not train on get UNBC's. The rates and JAFFE's epochs are ours.
+    """
     given, kind = study.choices, study.data.kind
     optimiser: Optimiser
     optimiser, epochs = "sgd", 20
@@ -76,27 +85,38 @@ class Examples:
     picture: Array
     frontal: Array
     has_face: Array
+    shows_label: Array
+    """False for the calmer frames of a video whose one label is a level of pain."""
 
     @classmethod
     def of(cls, frames: Frames, kind: Input, poses: str = "all") -> "Examples":
         rows, pairs = [], list(zip(frames.data.recordings, frames.of, strict=True))
         faced = {r.name: t[0]["picture"] for r, t in pairs if len(t) and _has_face(t[0])}
         for recording, table in pairs:
-            for frame in table[table["picture"] > 0] if poses in ("all", recording.pose) else ():
+            if poses not in ("all", recording.pose):
+                continue
+            kept = table[table["picture"] > 0]
+            for frame, shows in zip(kept, _show_the_label(recording, kept), strict=True):
                 labels, face = recording.frame_labels, _has_face(frame)
                 label = labels[frame["number"]] if labels else recording.label
                 own = frame["picture"] * face
                 frontal = faced.get(recording.frontal, 0) if recording.frontal else own
                 if label is not None:
-                    rows.append((recording.subject, label, frame["picture"], frontal, face))
+                    rows.append((recording.subject, label, frame["picture"], frontal, face, shows))
         if len({row[1] for row in rows}) < 2:
             raise DataError(f"{frames.data.folder} needs readable frames of two classes or more")
         return cls(frames, kind, *map(np.array, zip(*rows, strict=True)))
 
     @property
-    def usable(self) -> Array:
-        """A network that takes a head crop can neither learn from nor score a frame without one."""
+    def scorable(self) -> Array:
+        """A network that takes a head crop cannot score a frame without one."""
         return self.has_face | (self.kind == "whole_frame")
+
+    @property
+    def usable(self) -> Array:
+        """The frames that a network can learn its classes from."""
+        usable: Array = self.scorable & self.shows_label
+        return usable
 
     def pictures(self, chosen: Array) -> Array:
         return np.array([self.frames.picture(id, self.kind) for id in self.picture[chosen]])
@@ -109,6 +129,13 @@ def _has_face(frame: Array) -> bool:
     return not np.isnan(frame["units"][0])
 
 
+def _show_the_label(recording: Recording, table: Array) -> Array:
+    """A video's level is that of its worst moment, and would teach that a calm face is in pain."""
+    if recording.frame_labels or not recording.label:
+        return np.ones(len(table), bool)
+    return at_peak(table["units"])
+
+
 class _Drawing(nn.Module):
     def __init__(self, net: SparseAutoencoder) -> None:
         super().__init__()
@@ -119,12 +146,16 @@ class _Drawing(nn.Module):
 
 
 class _Classifying(nn.Module):
-    def __init__(self, net: Safepa, classes: tuple[str, ...]) -> None:
+    def __init__(self, net: Safepa, classes: tuple[str, ...], bfloat16: bool = False) -> None:
         super().__init__()
-        self.net, self._any_pain = net, classes == ANY_PAIN
+        self.net = net
+        self._any_pain = classes == ANY_PAIN
+        self._bfloat16 = bfloat16
 
     def logits(self, pictures: Tensor) -> Tensor:
-        logits: Tensor = self.net.levels(self.net.features(pictures))
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._bfloat16):
+            features = self.net.features(pictures)
+        logits: Tensor = self.net.levels(features.float())
         if self._any_pain:  # Such a label says that it is one of three levels, but not which.
             return torch.stack([logits[:, 0], logits[:, 1:].logsumexp(1)], 1)
         return logits
@@ -136,7 +167,8 @@ class _Classifying(nn.Module):
 def _fresh(study: Study, choices: Choices) -> Safepa:
     classes = PAIN_LEVELS if study.data.classes == ANY_PAIN else study.data.classes
     if not study.start:
-        return Safepa(choices.backbone, choices.network, len(classes), choices.pretrained)
+        full = choices.backbone == PAPER
+        return Safepa(choices.backbone, choices.network, len(classes), choices.pretrained, full)
     net = safepa_of(study.start)
     if classes != PAIN_LEVELS:
         net.levels = nn.Linear(net.levels.in_features, len(classes))
@@ -144,21 +176,24 @@ def _fresh(study: Study, choices: Choices) -> Safepa:
 
 
 def _teach_autoencoder(net: Safepa, examples: Examples, among: Array, c: Choices, to: Path) -> None:
-    if not len(among := among[(examples.frontal[among] > 0) & examples.usable[among]]):
+    if not len(among := among[(examples.frontal[among] > 0) & examples.scorable[among]]):
         raise DataError(
             "No face was found in any frontal picture, so the autoencoder has no target"
         )
+    epochs = Epochs(among, _AUTOENCODER_BATCH, c.seed)
 
-    def batch(rng: Generator) -> dict[str, Array]:
-        chosen = rng.choice(among, _AUTOENCODER_BATCH)
+    def batch(step: int) -> dict[str, Array]:
+        chosen = epochs.batch(step)
         return {"picture": examples.pictures(chosen), "frontal": examples.frontal_heads(chosen)}
 
-    steps = c.autoencoder_epochs * math.ceil(len(among) / _AUTOENCODER_BATCH)
-    run = Run(to.with_stem(f"{to.stem}-autoencoder"), steps, 1e-3, c.seed, optimiser="adam")
-    fit(_Drawing(net.autoencoder), batch, run)
+    path = to.with_stem(f"{to.stem}-autoencoder")
+    steps = c.autoencoder_epochs * epochs.steps
+    run = Run(path, steps, _AUTOENCODER_RATE, c.seed, clip=None, optimiser="adam")
+    fit_by_step(_Drawing(net.autoencoder), batch, run)
 
 
 def train(study: Study, choices: Choices, examples: Examples, among: Array, to: Path) -> Safepa:
+    """Returns a SAFEPA that has learned from the examples `among`. `to` is its checkpoint."""
     assert choices.epochs and choices.rate and choices.optimiser
     torch.manual_seed(choices.seed)
     net, among = _fresh(study, choices), among[examples.usable[among]]
@@ -173,19 +208,59 @@ def train(study: Study, choices: Choices, examples: Examples, among: Array, to: 
         _teach_autoencoder(net, kdef, np.arange(len(kdef.label)), choices, to.with_stem("kdef"))
     elif net.variant == "safepa" and not study.start:
         _teach_autoencoder(net, examples, among, choices, to)
-    chance = 1 / np.bincount(examples.label[among])[examples.label[among]]
+    epochs = Epochs(evened(among, examples.label[among]), _BATCH, choices.seed)
 
-    def batch(rng: Generator) -> dict[str, Array]:
-        chosen = rng.choice(among, _BATCH, p=chance / chance.sum())
+    def batch(step: int) -> dict[str, Array]:
+        chosen = epochs.batch(step)
+        rng = np.random.default_rng([choices.seed, step])
         pictures = examples.pictures(chosen)
         if study.start:  # Or one site's cameras would undo what the bundle knows of bad light.
             pictures = np.array([film(p[:, :: rng.choice([-1, 1])].copy(), rng) for p in pictures])
         return {"picture": pictures, "label": examples.label[chosen]}
 
-    steps = choices.epochs * math.ceil(len(among) / _BATCH)
-    run = Run(to, steps, choices.rate, choices.seed, clip=5, optimiser=choices.optimiser)
-    fit(_Classifying(net, study.data.classes), batch, run)
+    steps = choices.epochs * epochs.steps
+    clip = _FINE_TUNING_CLIP if study.start else None
+    run = Run(to, steps, choices.rate, choices.seed, clip=clip, optimiser=choices.optimiser)
+    # Where bfloat16 is not in the processor, it is ten times slower.
+    bfloat16 = choices.backbone == PAPER and torch.cpu._is_avx512_bf16_supported()
+    fit_by_step(_Classifying(net, study.data.classes, bfloat16), batch, run)
+    if study.start:
+        _move_thresholds(net, study, examples, among)
     return net
+
+
+@torch.no_grad()
+def _move_thresholds(net: Safepa, study: Study, examples: Examples, among: Array) -> None:
+    """Fits the levels' biases to the videos that were learned from, as the monitor judges them."""
+    if study.data.classes not in (PAIN_LEVELS, ANY_PAIN):
+        return
+    learned = set(examples.picture[among].tolist())
+    pairs = list(zip(examples.frames.data.recordings, examples.frames.of, strict=True))
+    videos: list[LabelledVideo] = []
+    for index in np.random.default_rng(study.choices.seed).permutation(len(pairs)):
+        recording, table = pairs[index]
+        seen = table[(table["picture"] > 0) & ~np.isnan(table["units"][:, 0])]
+        if recording.label is None or len(seen) < 2 or learned.isdisjoint(seen["picture"]):
+            continue
+        logits = _logits(net, examples, seen["picture"])
+        videos.append(LabelledVideo(seen["at"], seen["units"], logits, recording.label))
+        if len(videos) == _MOST_THRESHOLD_VIDEOS:
+            break
+    # Without videos of every class, nothing would hold a line back.
+    if len({video.label for video in videos}) == len(study.data.classes):
+        resting = study.served.manifest.window.resting_units
+        bias = best_bias(videos, resting, len(study.data.classes))
+        net.levels.bias.add_(torch.from_numpy(bias))
+
+
+def _logits(net: Safepa, examples: Examples, ids: Array) -> Array:
+    parts = []
+    for start in range(0, len(ids), _BATCH):
+        pictures = [
+            examples.frames.picture(id, examples.kind) for id in ids[start : start + _BATCH]
+        ]
+        parts.append(net.levels(net.features(torch.from_numpy(np.array(pictures)))).numpy())
+    return np.concatenate(parts)
 
 
 @torch.no_grad()
@@ -194,7 +269,7 @@ def predict(net: Safepa, examples: Examples, among: Array) -> Array:
     classes, device = examples.frames.data.classes, best_device()
     task = _Classifying(net, classes).to(device).eval()
     probabilities = np.zeros((len(among), len(classes)), np.float32)
-    usable = np.flatnonzero(examples.usable[among])
+    usable = np.flatnonzero(examples.scorable[among])
     for part in (usable[start : start + _BATCH] for start in range(0, len(usable), _BATCH)):
         pictures = torch.from_numpy(examples.pictures(among[part])).to(device)
         probabilities[part] = task.logits(pictures).softmax(1).cpu().numpy()
@@ -205,7 +280,7 @@ def predict(net: Safepa, examples: Examples, among: Array) -> Array:
 @torch.no_grad()
 def reconstructions(net: Safepa, examples: Examples, among: Array) -> Image | None:
     """A few pictures, over what the autoencoder draws of each, over its target."""
-    among = among[(examples.frontal[among] > 0) & examples.usable[among]]
+    among = among[(examples.frontal[among] > 0) & examples.scorable[among]]
     if net.variant != "safepa" or not len(among):
         return None
     chosen = among[np.linspace(0, len(among) - 1, min(len(among), 8)).astype(int)]

@@ -21,7 +21,7 @@ STATISTICS: tuple[Statistic, ...] = ("mean", "median", "std", "lse")
 
 @dataclass(frozen=True)
 class Design:
-    """The paper's, unless one of its ablations is asked for."""
+    """The layers that the paper's ablations vary. The defaults are those that it settles on."""
 
     units: int = len(ACTION_UNITS)
     statistics: tuple[Statistic, ...] = STATISTICS

@@ -1,5 +1,6 @@
 """SAFEPA (Appl. Sci. 13(12):7206, figure 7): one of four pain levels from one picture."""
 
+import math
 from pathlib import Path
 
 import torch
@@ -13,23 +14,27 @@ from painmodels.labels import LEVELS
 DENSE = 1024
 SEEN = (28, 28)
 DRAWN = (24, 48)
+_FULL_SIZE = (FRAME_SIZE, FRAME_SIZE)
 # The sizes at which the two networks see the whole picture and the upper face.
-_PAPER_SIZES = (FRAME_SIZE, FRAME_SIZE), (FRAME_SIZE, FRAME_SIZE)
+_PAPER_SIZES = _FULL_SIZE, _FULL_SIZE
 _COMPACT_SIZES = (112, 112), (32, 64)
 
 
 class SparseAutoencoder(nn.Module):
     """Draws the frontal upper face from a head in any pose: two dense layers each way.
 
-    Dense layers over every pixel would need tens of millions of weights, so it reads and draws
-    thumbnails. The paper's reconstructions are blurred too.
+    At `full_size` it reads and draws 150x150 pictures, as the paper's does, with 20 million
+    weights. Otherwise it reads and draws thumbnails, with few enough weights to ship.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, full_size: bool = False) -> None:
         super().__init__()
+        self.full_size = full_size
+        seen = _FULL_SIZE if full_size else SEEN
+        drawn = _FULL_SIZE if full_size else DRAWN
         self.encoder = nn.Sequential(
             nn.Flatten(),
-            nn.Linear(3 * SEEN[0] * SEEN[1], 150),
+            nn.Linear(3 * math.prod(seen), 150),
             nn.LeakyReLU(),
             nn.Linear(150, 96),
             nn.LeakyReLU(),
@@ -37,19 +42,27 @@ class SparseAutoencoder(nn.Module):
         self.decoder = nn.Sequential(
             nn.Linear(96, 150),
             nn.LeakyReLU(),
-            nn.Linear(150, 3 * DRAWN[0] * DRAWN[1]),
+            nn.Linear(150, 3 * math.prod(drawn)),
             nn.Sigmoid(),
-            nn.Unflatten(1, (3, *DRAWN)),
+            nn.Unflatten(1, (3, *drawn)),
         )
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """The upper face in 0-1, and the code that training keeps sparse."""
+        code = self.encoder(self._pixels(pictures))
+        return self.decoder(code), code
+
+    def _pixels(self, pictures: Tensor) -> Tensor:
+        if self.full_size:
+            # Adam moves every weight alike, so with this many inputs it would overshoot unscaled.
+            scale = math.prod(SEEN) / math.prod(_FULL_SIZE)
+            resized: Tensor = functional.interpolate(pictures, _FULL_SIZE, mode="bilinear")
+            return scale * resized
         block = pictures.shape[-1] // SEEN[0]
         edge = (pictures.shape[-1] - block * SEEN[0]) // 2
         if edge:
             pictures = pictures[..., edge:-edge, edge:-edge]
-        code = self.encoder(functional.avg_pool2d(pictures, block))
-        return self.decoder(code), code
+        return functional.avg_pool2d(pictures, block)
 
 
 def upper_face(heads: Tensor) -> Tensor:
@@ -67,12 +80,13 @@ class Safepa(nn.Module):
         variant: Variant = "safepa",
         classes: int = len(LEVELS),
         pretrained: bool | Path = False,
+        full_autoencoder: bool = False,
     ) -> None:
         super().__init__()
         self.variant = variant
         self.whole, self.upper = _COMPACT_SIZES if backbone == COMPACT else _PAPER_SIZES
         if variant == "safepa":
-            self.autoencoder = SparseAutoencoder()
+            self.autoencoder = SparseAutoencoder(full_autoencoder)
         self.whole_net = Backbone(backbone, pretrained)
         if variant != "single":
             self.upper_net = Backbone(backbone, pretrained)

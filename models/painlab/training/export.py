@@ -14,9 +14,9 @@ from painlab.nets.face import SIZE, FaceNet
 from painlab.nets.painnet import HIDDEN, PainNet
 from painlab.nets.safepa import Safepa
 from painlab.training import card
-from painlab.training.graphs import load_weights, to_onnx
+from painlab.training.graphs import load_weights, stored_weights, to_onnx
 from painlab.training.loop import trained
-from painmodels.bundle import Bundle, Manifest, Network, Processor, Window
+from painmodels.bundle import FRAME_SIZE, Bundle, Manifest, Network, Processor, Window
 from painmodels.labels import ACTION_UNITS
 
 Graphs = Mapping[Network, bytes]
@@ -30,8 +30,12 @@ def networks(backbone: str = COMPACT) -> dict[Network, nn.Module]:
 
 
 def safepa_of(bundle: Bundle) -> Safepa:
-    net = Safepa(bundle.manifest.backbone, bundle.manifest.variant)
-    load_weights(net, bundle.graph(Network.SAFEPA))
+    """Returns the bundle's SAFEPA in torch. Its weights tell which size its autoencoder has."""
+    graph = bundle.graph(Network.SAFEPA)
+    first = stored_weights(graph).get("autoencoder.encoder.1.weight")
+    is_full = first is not None and first.dims[1] == 3 * FRAME_SIZE**2
+    net = Safepa(bundle.manifest.backbone, bundle.manifest.variant, full_autoencoder=is_full)
+    load_weights(net, graph)
     return net
 
 

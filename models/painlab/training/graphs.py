@@ -80,8 +80,13 @@ def to_onnx(
     return content
 
 
+def stored_weights(graph: bytes) -> dict[str, onnx.TensorProto]:
+    """Returns the graph's tensors by their torch names."""
+    return {t.name.removesuffix(_HALF): t for t in onnx.load_from_string(graph).graph.initializer}
+
+
 def load_weights(net: nn.Module, graph: bytes) -> None:
-    stored = {t.name.removesuffix(_HALF): t for t in onnx.load_from_string(graph).graph.initializer}
+    stored = stored_weights(graph)
     net.load_state_dict(
         {
             name: torch.tensor(numpy_helper.to_array(stored[name]))

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from painlab.nets.backbones import planes, standardised
 from painlab.nets.face import HIDDEN, FaceNet
-from painlab.nets.safepa import DENSE, DRAWN, Safepa, SparseAutoencoder
+from painlab.nets.safepa import DENSE, Safepa, SparseAutoencoder
 from painlab.synth.natural import TAUGHT
 from painlab.training.loop import Batch
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
@@ -70,7 +70,7 @@ class FaceTask(nn.Module):
 def drawing_losses(net: SparseAutoencoder, pictures: Tensor, upper: Tensor) -> dict[str, Tensor]:
     """Equation 5 and the sparsity penalty. `upper` is in planes, and black where there is none."""
     drawn, code = net(standardised(planes(pictures)))
-    target = functional.adaptive_avg_pool2d(upper / 255, DRAWN)
+    target = functional.adaptive_avg_pool2d(upper / 255, (drawn.shape[2], drawn.shape[3]))
     given = target.flatten(1).any(1)
     error = ((drawn - target) ** 2).mean((1, 2, 3))
     return {

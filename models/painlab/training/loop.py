@@ -20,7 +20,8 @@ from painmodels.arrays import Array
 
 Batch = dict[str, Tensor]
 Optimiser = Literal["muon", "adamw", "adam", "sgd", "rmsprop"]
-"""Ours are AdamW, with or without Muon, on a schedule. The papers' three keep one rate."""
+"""Ours are AdamW, with or without Muon, on a schedule. The papers' three have no weight decay and
+keep one rate, and their SGD has no momentum."""
 
 console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 _SAVE_EVERY = 60.0
@@ -34,7 +35,8 @@ class Run:
     rate: float
     seed: int = 0
     decay: float = 0.03
-    clip: float = 2.0
+    clip: float | None = 2.0
+    """The gradient's greatest length, if it has one."""
     optimiser: Optimiser = "adamw"
 
 
@@ -56,7 +58,20 @@ def fit(
     run: Run,
     validation: Validation | None = None,
 ) -> None:
-    """Trains `task`, which turns a batch into named losses, going on from the checkpoint."""
+    """Trains `task` on batches that are drawn at random, each apart from the others."""
+    fit_by_step(task, lambda step: batch(np.random.default_rng([run.seed, step])), run, validation)
+
+
+def fit_by_step(
+    task: nn.Module,
+    batch: Callable[[int], dict[str, Array]],
+    run: Run,
+    validation: Validation | None = None,
+) -> None:
+    """Trains `task`, which turns a batch into named losses, going on from the checkpoint.
+
+    `batch` is given the number of the step, counted from 1.
+    """
     device = best_device()
     task.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimisers = _optimisers(task, run)
@@ -75,11 +90,12 @@ def fit(
         bar = progress.add_task(run.checkpoint.stem, total=run.steps, completed=state["step"])
         for step in range(state["step"] + 1, run.steps + 1):
             torch.manual_seed(run.seed * 1_000_003 + step)
-            arrays = batch(np.random.default_rng([run.seed, step]))
+            arrays = batch(step)
             losses = task({name: torch.from_numpy(a).to(device) for name, a in arrays.items()})
             task.zero_grad()
             torch.autograd.backward(list(losses.values()))
-            nn.utils.clip_grad_norm_(task.parameters(), run.clip, foreach=True)
+            if run.clip:
+                nn.utils.clip_grad_norm_(task.parameters(), run.clip, foreach=True)
             for optimiser in optimisers:
                 for group in optimiser.param_groups if run.optimiser in _SCHEDULED else ():
                     group["lr"] = run.rate * _schedule(step, run.steps)
@@ -122,7 +138,7 @@ def _optimisers(task: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
         case "adam":
             return [torch.optim.Adam(weights, run.rate, fused=True)]
         case "sgd":
-            return [torch.optim.SGD(weights, run.rate, momentum=0.9)]
+            return [torch.optim.SGD(weights, run.rate)]
         case "rmsprop":
             return [torch.optim.RMSprop(weights, run.rate, alpha=0.9)]
         case "adamw":

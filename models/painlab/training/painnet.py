@@ -16,6 +16,8 @@ EPISODES_A_STEP = 5
 _DROPOUT = 0.5
 _NOISE = 0.02
 _SEEDS = 2
+# The paper's episode has one query. More share its sample set, and steady each step.
+_SERVED_QUERIES = 11
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,19 @@ class Videos:
 
 
 class PainNetTask(nn.Module):
-    def __init__(self, net: PainNet, videos: Videos, queries: int, weighted: bool = True) -> None:
+    """Episodes as the paper has them, unless they are for a PainNet that is `served`.
+
+    That one has more queries, and each video is shifted as if its baseline were a little off.
+    """
+
+    def __init__(
+        self, net: PainNet, videos: Videos, weighted: bool = True, served: bool = False
+    ) -> None:
         super().__init__()
         self.net, self.videos, self.classes = net, videos, videos.by_score()
-        self.queries, self.weighted = queries, weighted
+        self.weighted = weighted
+        self.served = served
+        self.queries = _SERVED_QUERIES if served else 1
 
     def draw(self, rng: Generator) -> dict[str, Array]:
         chosen: list[int] = []
@@ -54,12 +65,17 @@ class PainNetTask(nn.Module):
             chosen += rng.integers(len(self.videos.ratings), size=self.queries).tolist()
         return self.videos[np.array(chosen)].batch()
 
+    def _offsets(self, segments: Tensor, present: Tensor) -> Tensor | float:
+        """Returns for each segment the noise that all of its video shares."""
+        if not self.served:
+            return 0.0
+        offsets = torch.randn(len(present), 1, segments.shape[2], device=segments.device)
+        return offsets.repeat_interleave(present.sum(1), 0)
+
     def embed(self, batch: Batch, groups: int) -> Tensor:
         """The batch's videos in `groups`, with noise and dropout."""
         segments, present = batch["segments"], batch["present"]
-        # Noise on each frame, and an offset for the whole video, as of a face that rests otherwise.
-        offset = torch.randn(len(present), 1, segments.shape[2], device=segments.device)
-        noise = torch.randn_like(segments) + offset.repeat_interleave(present.sum(1), 0)
+        noise = self._offsets(segments, present) + torch.randn_like(segments)
         videos = self.net(segments + _NOISE * noise, present).unflatten(0, (groups, -1))
         # A group's videos lose the same GRU units, scaled so that distances keep their size.
         kept = torch.rand_like(videos[:, :1, :HIDDEN]) > _DROPOUT
@@ -103,7 +119,7 @@ def train_painnet(
     tried = []
     for seed in range(run.seed, run.seed + _SEEDS):
         torch.manual_seed(seed)
-        task = PainNetTask(net := PainNet(), videos, queries=11)
+        task = PainNetTask(net := PainNet(), videos, served=True)
         if start:
             net.load_state_dict(start.state_dict())
         own = replace(run, seed=seed, checkpoint=run.checkpoint.with_stem(f"painnet-seed-{seed}"))
