@@ -9,6 +9,7 @@ import { live } from "../live/connection";
 import { serverNow } from "../live/store";
 import { duration, HOUR, iso, MINUTE, when } from "../time";
 import { Button } from "../ui/Button";
+import { saveFile } from "../ui/download";
 import { Shown, useLoaded } from "../ui/loaded";
 import { Badge, Panel, Table } from "../ui/parts";
 import { Chart } from "./Chart";
@@ -76,11 +77,7 @@ async function download(stay: Stay, spanMs: number): Promise<void> {
   };
   const params = { path: { bed: stay.bed }, query };
   const table = await answer(api.GET("/v1/beds/{bed}/timeline.csv", { params, parseAs: "blob" }));
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(table);
-  link.download = `Painwatch bed ${stay.bed} ${stay.patient ?? `stay ${stay.id}`}.csv`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), MINUTE);
+  saveFile(table, `Painwatch bed ${stay.bed} ${stay.patient ?? `stay ${stay.id}`}.csv`);
 }
 
 function Entries({ entries, stay, now }: { entries: Entry[]; stay: Stay; now: number }) {

@@ -63,10 +63,8 @@ export function Signs({ alarm }: { alarm: Alarm }) {
 
 /** A stay is read through its present bed, and the patient may have moved since the alarm. */
 async function presentBedOf(alarm: Alarm): Promise<string> {
-  // Stays are listed from the id below the cursor down.
-  const query = { cursor: (alarm.stay ?? 0) + 1, limit: 1 };
-  const { items } = await answer(api.GET("/v1/stays", { params: { query } }));
-  return items.find((stay) => stay.id === alarm.stay)?.bed ?? alarm.bed;
+  const params = { path: { id: alarm.stay ?? 0 } };
+  return (await answer(api.GET("/v1/stays/{id}", { params }))).bed;
 }
 
 async function historyAround(alarm: Alarm, latest: number): Promise<History> {

@@ -228,6 +228,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/beds/{bed}/assessments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Take Assessment Back
+         * @description For a score that was a mistake, as on the wrong bed. It stays on record, marked as such.
+         */
+        delete: operations["take_assessment_back_v1_beds__bed__assessments__id__delete"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/beds/{bed}/interventions": {
         parameters: {
             query?: never;
@@ -247,6 +267,26 @@ export interface paths {
          */
         post: operations["add_intervention_v1_beds__bed__interventions_post"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/beds/{bed}/interventions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Take Intervention Back
+         * @description For one that was entered by mistake. It stays on record, and its reminder ends.
+         */
+        delete: operations["take_intervention_back_v1_beds__bed__interventions__id__delete"];
         options?: never;
         head?: never;
         patch?: never;
@@ -339,7 +379,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * Get Stay
+         * @description One stay, with the bed that it is in now.
+         */
+        get: operations["get_stay_v1_stays__id__get"];
         put?: never;
         post?: never;
         /**
@@ -612,6 +656,46 @@ export interface paths {
          * @description Alarms, time seen, and agreement with the nurses' scores. Days are the ward's own.
          */
         get: operations["get_report_v1_report_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/report.html": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Report Html
+         * @description The report as one file with plots, to keep or print.
+         */
+        get: operations["get_report_html_v1_report_html_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/report.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Report Csv
+         * @description The report with one line for each figure. It holds no patient reference.
+         */
+        get: operations["get_report_csv_v1_report_csv_get"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1059,7 +1143,7 @@ export interface paths {
         put?: never;
         /**
          * Search Observations
-         * @description One for each minute, seen or not: the newest stay first, and its minutes in order.
+         * @description Each stay's minutes in order, the newest stay first; then nurses' scores, latest first.
          */
         post: operations["search_observations_fhir_Observation__search_post"];
         delete?: never;
@@ -1077,7 +1161,7 @@ export interface paths {
         };
         /**
          * Search Observations
-         * @description One for each minute, seen or not: the newest stay first, and its minutes in order.
+         * @description Each stay's minutes in order, the newest stay first; then nurses' scores, latest first.
          */
         get: operations["search_observations_fhir_Observation_get"];
         put?: never;
@@ -1097,7 +1181,7 @@ export interface paths {
         };
         /**
          * Read Observation
-         * @description One minute of one stay.
+         * @description One minute of one stay, or one score by a nurse.
          */
         get: operations["read_observation_fhir_Observation__id__get"];
         put?: never;
@@ -1119,7 +1203,7 @@ export interface paths {
         put?: never;
         /**
          * Search Flags
-         * @description One for each alarm, newest first.
+         * @description One for each live alarm, newest first.
          */
         post: operations["search_flags_fhir_Flag__search_post"];
         delete?: never;
@@ -1137,7 +1221,7 @@ export interface paths {
         };
         /**
          * Search Flags
-         * @description One for each alarm, newest first.
+         * @description One for each live alarm, newest first.
          */
         get: operations["search_flags_fhir_Flag_get"];
         put?: never;
@@ -1157,7 +1241,7 @@ export interface paths {
         };
         /**
          * Read Flag
-         * @description One alarm.
+         * @description One live alarm.
          */
         get: operations["read_flag_fhir_Flag__id__get"];
         put?: never;
@@ -1441,6 +1525,13 @@ export interface components {
              * @default []
              */
             clears: ("note" | "verdict" | "nurse_score")[];
+            /**
+             * Taken Back At
+             * @description Set if it was entered by mistake
+             */
+            taken_back_at: string | null;
+            /** Taken Back By */
+            taken_back_by: string | null;
         };
         /**
          * AtScore
@@ -1994,6 +2085,13 @@ export interface components {
             what: string;
             /** Reassess Minutes */
             reassess_minutes: number | null;
+            /**
+             * Taken Back At
+             * @description Set if it was entered by mistake
+             */
+            taken_back_at: string | null;
+            /** Taken Back By */
+            taken_back_by: string | null;
             /** Reassess At */
             reassess_at: string | null;
             /**
@@ -2225,7 +2323,7 @@ export interface components {
         };
         /**
          * Intervention
-         * @description Something that was done against pain, such as a dose or a turn. It is never changed.
+         * @description Something that was done against pain, such as a dose or a turn. It is never rewritten.
          */
         Intervention: {
             /** Id */
@@ -2248,6 +2346,13 @@ export interface components {
             what: string;
             /** Reassess Minutes */
             reassess_minutes: number | null;
+            /**
+             * Taken Back At
+             * @description Set if it was entered by mistake
+             */
+            taken_back_at: string | null;
+            /** Taken Back By */
+            taken_back_by: string | null;
         };
         /**
          * Issued
@@ -2327,6 +2432,16 @@ export interface components {
              * @description Whether it lasts 30 days, and its page renews it alone
              */
             unattended: boolean;
+        };
+        /**
+         * Memory
+         * @description Salted hashes of the files that a site trained on. They name nobody.
+         */
+        Memory: {
+            /** Salt */
+            salt: string;
+            /** Digests */
+            digests: string[];
         };
         /**
          * Network
@@ -2996,23 +3111,6 @@ export interface components {
              * @default 30
              */
             vas_seconds?: number;
-            /**
-             * Out Of Sight Seconds
-             * @default 120
-             */
-            out_of_sight_seconds?: number;
-            /**
-             * Escalate Seconds
-             * @description Unanswered, for each step
-             * @default 120
-             */
-            escalate_seconds?: number;
-            /**
-             * Remind Seconds
-             * @description After acknowledgement, until lasting pain alarms again
-             * @default 900
-             */
-            remind_seconds?: number;
         };
         /**
          * Shown
@@ -5531,6 +5629,117 @@ export interface operations {
             };
         };
     };
+    take_assessment_back_v1_beds__bed__assessments__id__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bed: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assessment"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     list_interventions_v1_beds__bed__interventions_get: {
         parameters: {
             query?: {
@@ -5667,6 +5876,117 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Intervention"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    take_intervention_back_v1_beds__bed__interventions__id__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bed: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6143,6 +6463,116 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_Stay_"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_stay_v1_stays__id__get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stay"];
                 };
             };
             /** @description As `If-None-Match` has it */
@@ -7924,6 +8354,240 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Report"];
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_report_html_v1_report_html_get: {
+        parameters: {
+            query?: {
+                /** @description By default, a week before `until` */
+                since?: string | null;
+                /** @description A day is included; by default today */
+                until?: string | null;
+                /** @description Without it, all the caller's beds */
+                ward?: string | null;
+                /** @description If the ward has none; else UTC */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                };
+            };
+            /** @description As `If-None-Match` has it */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request cannot be read */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description No valid token */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not for this role or ward */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not there, or in another ward */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Not possible as things stand */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description It exists already */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+            /** @description Too many event streams */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The database is not available */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    get_report_csv_v1_report_csv_get: {
+        parameters: {
+            query?: {
+                /** @description By default, a week before `until` */
+                since?: string | null;
+                /** @description A day is included; by default today */
+                until?: string | null;
+                /** @description Without it, all the caller's beds */
+                ward?: string | null;
+                /** @description If the ward has none; else UTC */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
                 };
             };
             /** @description As `If-None-Match` has it */
@@ -10827,6 +11491,7 @@ export interface operations {
                 "data-absent-reason"?: string;
                 device?: string;
                 category?: string;
+                performer?: string;
                 identifier?: string;
                 "value-concept"?: string;
                 "value-date"?: string;
@@ -10836,7 +11501,6 @@ export interface operations {
                 focus?: string;
                 "has-member"?: string;
                 "part-of"?: string;
-                performer?: string;
                 specimen?: string;
                 _count?: string;
                 _sort?: string;
@@ -11009,6 +11673,7 @@ export interface operations {
                 "data-absent-reason"?: string;
                 device?: string;
                 category?: string;
+                performer?: string;
                 identifier?: string;
                 "value-concept"?: string;
                 "value-date"?: string;
@@ -11018,7 +11683,6 @@ export interface operations {
                 focus?: string;
                 "has-member"?: string;
                 "part-of"?: string;
-                performer?: string;
                 specimen?: string;
                 _count?: string;
                 _sort?: string;
