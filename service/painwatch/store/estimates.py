@@ -2,15 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Connection, case, column, func, select, values
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    bindparam,
+    case,
+    func,
+    literal_column,
+    select,
+    union_all,
+)
 
 from painmodels.labels import LEVELS, Level
 from painwatch.store.seen import SECONDS_SEEN
 from painwatch.store.tables import readings
 
-_WINDOWS_A_QUERY = 250
+_WINDOWS_A_QUERY = 16
+_ENDS = [f"end_{n}" for n in range(_WINDOWS_A_QUERY)]
+_WINDOWS = union_all(
+    *(
+        select(literal_column(str(n)), func.count(readings.c.vas), func.avg(readings.c.vas)).where(
+            readings.c.stay == bindparam("stay"),
+            readings.c.second >= bindparam(end, type_=BigInteger) - bindparam("seconds"),
+            readings.c.second < bindparam(end, type_=BigInteger),
+        )
+        for n, end in enumerate(_ENDS)
+    )
+)
 
 
 class Estimates(NamedTuple):
@@ -45,13 +66,9 @@ def vas_before(
     found = {}
     distinct = sorted(set(ends))
     for first in range(0, len(distinct), _WINDOWS_A_QUERY):
-        rows = [(end,) for end in distinct[first : first + _WINDOWS_A_QUERY]]
-        end = values(column("second", BigInteger)).data(rows).cte("ends").c.second
-        c = readings.c
-        is_within = (c.stay == stay) & (c.second >= end - seconds) & (c.second < end)
-        # An outer join, so that SQLite looks each window up and does not read the whole stay.
-        query = select(end, func.count(c.vas), func.avg(c.vas)).select_from(end.table)
-        query = query.outerjoin(readings, is_within).group_by(end)
-        for second, count, mean in connection.execute(query):
-            found[second] = (count, mean)
+        # The query is always the same, so that it is compiled once. An end of 0 finds nothing.
+        own = distinct[first : first + _WINDOWS_A_QUERY]
+        given = {str(name): end for name, end in zip_longest(_ENDS, own, fillvalue=0)}
+        rows = connection.execute(_WINDOWS, {"stay": stay, "seconds": seconds, **given})
+        found.update({own[n]: (count, mean) for n, count, mean in rows if n < len(own)})
     return found

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from painwatch.core.alarm import Cause, EndReason, Verdict
 from painwatch.core.replay import Spell
@@ -17,6 +17,17 @@ from painwatch.times import from_seconds
 # Pain that goes on under another alarm is still one spell.
 _HANDED_ON = (EndReason.CALLED_AGAIN, EndReason.MODE_CHANGED)
 _HANDED_ON_WITHIN_SECONDS = 15.0
+
+_OF_STAY = alarms.c.stay == bindparam("stay")
+_ALARMS = select(*alarms.c["id", "cause", "time", "shadow", "verdict", "acknowledged_at"]).where(
+    _OF_STAY
+)
+_EPISODES = (
+    select(episodes)
+    .join(alarms, alarms.c.id == episodes.c.alarm)
+    .where(_OF_STAY)
+    .order_by(episodes.c.time)
+)
 
 
 @dataclass(frozen=True)
@@ -81,10 +92,8 @@ def between(
 
 def alarms_of(connection: Connection, placement: Placement) -> list[Raised]:
     """Returns the live and shadow alarms that were raised in a placement."""
-    c = alarms.c
-    query = select(c.id, c.cause, c.time, c.shadow, c.verdict, c.acknowledged_at)
     found = []
-    for row in connection.execute(query.where(c.stay == placement.stay)):
+    for row in connection.execute(_ALARMS, {"stay": placement.stay}):
         time = row.time.timestamp()
         answered_after = None
         if row.acknowledged_at:
@@ -109,12 +118,10 @@ def failing_deliveries(
 
 def spells_of(connection: Connection, stay: int) -> tuple[list[Spell], dict[int, Spell]]:
     """Returns a stay's spells of pain in order, and each alarm's first episode by its id."""
-    query = select(episodes).join(alarms, alarms.c.id == episodes.c.alarm)
-    query = query.where(alarms.c.stay == stay).order_by(episodes.c.time)
     spells: list[Spell] = []
     first_of_alarm = {}
     goes_on_until = -math.inf
-    for row in connection.execute(query):
+    for row in connection.execute(_EPISODES, {"stay": stay}):
         spell = Spell(row.time.timestamp(), row.ended_at.timestamp() if row.ended_at else math.inf)
         if row.number == 0:
             first_of_alarm[row.alarm] = spell
