@@ -54,6 +54,11 @@ def sources(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     return found, others
 
 
+def printable(name: str) -> str:
+    """Returns a file's name with escapes for any bytes that are not valid Unicode."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def is_media(path: Path) -> bool:
     """Whether a file in a folder is taken for a video or a picture."""
     return path.suffix.lower() in VIDEOS or is_image(path)

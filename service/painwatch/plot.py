@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from painwatch.core.reading import Reading
+from painwatch.files import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -66,9 +67,7 @@ def draw(traces: Sequence[Trace], path: Path) -> None:
 
 def _draw_panel(trace: Trace, axes: "Axes") -> None:
     axes.set(ylim=(-0.3, _MAX_VAS + 0.3), ylabel="VAS", xlabel="Seconds")
-    # A file's name need not be valid Unicode.
-    title = trace.source.encode(errors="backslashreplace").decode()
-    axes.set_title(title, loc="left", parse_math=False)
+    axes.set_title(printable(trace.source), loc="left", parse_math=False)
 
     edges = [*trace.times, trace.times[-1] + _STEP_SECONDS]
     levels = [_height_of_level(rank) for rank in trace.levels]

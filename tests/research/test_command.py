@@ -188,3 +188,9 @@ def test_only_the_same_work_is_resumed(study, tmp_path):
         assert not is_resumed(Scorer(other, "cpu", Options()))
         shutil.copy(study / "lost.mp4", study / changed)
         assert not is_resumed()
+
+
+def test_a_name_that_is_not_unicode_is_escaped(study):
+    (study / "rest.mp4").rename(name := "caf\udce9.mp4")
+    assert r"caf\udce9" in analyze(name, "--csv", "a.csv", "--plot", "a.png").stdout
+    assert set(pandas.read_csv("a.csv").source) == {r"caf\udce9.mp4"}

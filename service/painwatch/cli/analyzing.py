@@ -19,6 +19,7 @@ from painwatch.analysis.summary import Summary
 from painwatch.analysis.targets import Targets
 from painwatch.cli.console import err, fail, out
 from painwatch.core.reading import Reading
+from painwatch.files import printable
 
 _HEADINGS = (
     "Scored", "Seen", "Highest\nlevel", "Mean\nscore", "Peak\nscore", "Mean\nVAS", "Peak\nVAS",
@@ -122,7 +123,7 @@ class Run:
         if self._write_file:
             self._write_file(row)
         if not self._as_json and not whole.error:
-            self._table.add_row(source, *_cells(whole, row))
+            self._table.add_row(printable(source), *_cells(whole, row))
         doubt = whole.doubt()
         if doubt:
             cure = "Choose one with --face left, right or largest, or give a --region"
