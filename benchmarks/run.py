@@ -18,7 +18,7 @@ _USUAL = (
     throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
     inputs.commands,
 )  # fmt: skip
-_LONG = (bandwidth.bandwidth, inputs.hour, lasting.soak, cluster.cluster, disk.disk, pilot.pilot)
+_LONG = (bandwidth.bandwidth, inputs.hour, inputs.study, lasting.soak, cluster.cluster, disk.disk, pilot.pilot)
 _PARTS = {part.__name__: part for part in (*_USUAL, *_LONG)}
 
 
@@ -27,7 +27,7 @@ def main(
     seconds: float = 20,
     device: str = "auto",
 ) -> None:
-    """Without PARTS, all but bandwidth, hour, soak, cluster, disk and pilot."""
+    """Without PARTS, all but bandwidth, hour, study, soak, cluster, disk and pilot."""
     if unknown := set(parts or ()) - set(_PARTS):
         raise typer.BadParameter(f"{unknown.pop()} is none of {', '.join(_PARTS)}")
     os.environ["PAINWATCH_DEVICE"] = device

@@ -20,14 +20,15 @@ class SettingsError(Exception):
     """An environment variable is unknown or has a bad value. The text names it."""
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
+    """Returns how many cores this process may run on."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 def _default_threads() -> int:
-    return min(_usable_cores(), _MAX_DEFAULT_THREADS)
+    return min(usable_cores(), _MAX_DEFAULT_THREADS)
 
 
 class Settings(BaseSettings):

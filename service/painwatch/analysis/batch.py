@@ -24,7 +24,7 @@ from painwatch.analysis.scorer import Scorer, Task
 from painwatch.core.resting import RestingFace
 from painwatch.files import IMAGES
 from painwatch.processes import end_with_parent
-from painwatch.settings import _usable_cores as usable_cores
+from painwatch.settings import usable_cores
 
 # Starting a worker takes about as long as scoring this many pictures.
 _PICTURES_A_WORKER = 40
