@@ -21,10 +21,8 @@ from painlab.training.export import graph_of, safepa_of
 from painlab.training.loop import Run, fit
 from painlab.training.painnet import EPISODES_A_STEP, PainNetTask, Videos
 from painlab.training.peaks import at_peak
-from painlab.training.thresholds import LabelledVideo, best_bias
 from painmodels.bundle import Bundle, Network
 from painwatch.camera.video import Video
-from painwatch.core.baseline import Baseline
 
 
 class Slope(torch.nn.Module):
@@ -154,16 +152,18 @@ def test_a_painful_videos_calm_frames_are_scored_but_not_learned_from(tree, tmp_
     assert 0 < examples.usable[examples.label > 0].mean() < 0.9
 
 
-@pytest.mark.parametrize(("too_high", "moves"), [(0, False), (4, True)])
-def test_the_lines_between_levels_move_only_for_a_network_that_reads_wrongly(too_high, moves):
-    resting = [0.0] * 20
-    videos = []
-    for label in range(4):
-        logits = -3.0 * np.abs(np.arange(4) - label) + too_high * np.arange(4)
-        videos.append(LabelledVideo(np.zeros(1), np.zeros((1, 20)), logits[None], label))
-    bias = best_bias(videos, resting, 4)
-    assert bias.any() == moves
-    assert [video.level(bias, Baseline.of_population(resting)) for video in videos] == [0, 1, 2, 3]
+@pytest.mark.parametrize(
+    ("start", "changes", "expected"),
+    [
+        (False, {}, ("head_crop", "adamw", 5e-4, 20)),
+        (True, {}, ("head_crop", "adamw", 2e-4, 5)),
+        (False, {"input": "whole_frame", "optimiser": "sgd"}, ("whole_frame", "sgd", 0.01, 20)),
+    ],
+)
+def test_a_sites_own_data_gets_our_recipe(tmp_path, start, changes, expected):
+    bundle = Bundle.open() if start else None
+    found = safepa.completed(study_of(tmp_path, SimpleNamespace(kind="own"), bundle, **changes))
+    assert (found.input, found.optimiser, found.rate, found.epochs) == expected
 
 
 def test_the_night_look_is_green_slow_and_the_same_each_time(tree, tmp_path):

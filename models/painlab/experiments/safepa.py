@@ -23,23 +23,22 @@ from painlab.training.export import safepa_of
 from painlab.training.heads import drawing_losses
 from painlab.training.loop import Batch, Optimiser, Run, best_device, fit_by_step
 from painlab.training.peaks import at_peak
-from painlab.training.thresholds import LabelledVideo, best_bias
 from painmodels.arrays import Array, Image
 from painmodels.bundle import Input
 
 _BATCH = 32
 _AUTOENCODER_BATCH = 46
 # The paper gives no rates. SGD's is the default of Keras, in which the paper's SAFEPA was written.
-_RATES = {"sgd": 1e-2, "adam": 1e-4, "rmsprop": 1e-4, "adamw": 2e-4}
+_RATES = {"sgd": 1e-2, "adam": 1e-4, "rmsprop": 1e-4, "adamw": 5e-4}
+_FINE_TUNING_RATE = 2e-4
 _AUTOENCODER_RATE = 1e-3
-_FINE_TUNING_CLIP = 5.0
-_MOST_THRESHOLD_VIDEOS = 400
+_OUR_CLIP = 5.0
 
 
 def completed(study: Study) -> Choices:
-    """Fills in the paper's optimiser and epochs, or what suits the weights to start from.
+    """Fills in the paper's input, optimiser and epochs, or ours with a start or a site's own data.
 
-    Data sets that the paper does not train on get UNBC's. The rates and JAFFE's epochs are ours.
+    BioVid and SynPAIN get the paper's for UNBC. The rates and JAFFE's epochs are ours.
     """
     given, kind = study.choices, study.data.kind
     optimiser: Optimiser
@@ -57,6 +56,11 @@ def completed(study: Study) -> Choices:
                 f"--set {clash.pop()} does not go with --start, whose bundle decides it"
             )
         usual |= fixed
+        if given.optimiser in (None, "adamw"):
+            usual["rate"] = given.rate or _FINE_TUNING_RATE
+    elif kind == "own":
+        optimiser = "adamw"
+        usual["input"] = given.input or "head_crop"
     elif kind == "jaffe":
         optimiser, epochs = "rmsprop" if given.protocol == "70-30" else "adam", 50
         usual["network"] = given.network if "network" in given.model_fields_set else "feapas"
@@ -193,7 +197,10 @@ def _teach_autoencoder(net: Safepa, examples: Examples, among: Array, c: Choices
 
 
 def train(study: Study, choices: Choices, examples: Examples, among: Array, to: Path) -> Safepa:
-    """Returns a SAFEPA that has learned from the examples `among`. `to` is its checkpoint."""
+    """Returns a SAFEPA that has learned from the examples `among`. `to` is its checkpoint.
+
+    With a start or AdamW the recipe is ours, which adds augmentation and clipping.
+    """
     assert choices.epochs and choices.rate and choices.optimiser
     torch.manual_seed(choices.seed)
     net, among = _fresh(study, choices), among[examples.usable[among]]
@@ -208,59 +215,25 @@ def train(study: Study, choices: Choices, examples: Examples, among: Array, to: 
         _teach_autoencoder(net, kdef, np.arange(len(kdef.label)), choices, to.with_stem("kdef"))
     elif net.variant == "safepa" and not study.start:
         _teach_autoencoder(net, examples, among, choices, to)
+    is_ours = study.start is not None or choices.optimiser == "adamw"
     epochs = Epochs(evened(among, examples.label[among]), _BATCH, choices.seed)
 
     def batch(step: int) -> dict[str, Array]:
         chosen = epochs.batch(step)
         rng = np.random.default_rng([choices.seed, step])
         pictures = examples.pictures(chosen)
-        if study.start:  # Or one site's cameras would undo what the bundle knows of bad light.
+        # Or a few people would be learned by heart, and what a bundle knows of bad light be lost.
+        if is_ours:
             pictures = np.array([film(p[:, :: rng.choice([-1, 1])].copy(), rng) for p in pictures])
         return {"picture": pictures, "label": examples.label[chosen]}
 
     steps = choices.epochs * epochs.steps
-    clip = _FINE_TUNING_CLIP if study.start else None
+    clip = _OUR_CLIP if is_ours else None
     run = Run(to, steps, choices.rate, choices.seed, clip=clip, optimiser=choices.optimiser)
     # Where bfloat16 is not in the processor, it is ten times slower.
     bfloat16 = choices.backbone == PAPER and torch.cpu._is_avx512_bf16_supported()
     fit_by_step(_Classifying(net, study.data.classes, bfloat16), batch, run)
-    if study.start:
-        _move_thresholds(net, study, examples, among)
     return net
-
-
-@torch.no_grad()
-def _move_thresholds(net: Safepa, study: Study, examples: Examples, among: Array) -> None:
-    """Fits the levels' biases to the videos that were learned from, as the monitor judges them."""
-    if study.data.classes not in (PAIN_LEVELS, ANY_PAIN):
-        return
-    learned = set(examples.picture[among].tolist())
-    pairs = list(zip(examples.frames.data.recordings, examples.frames.of, strict=True))
-    videos: list[LabelledVideo] = []
-    for index in np.random.default_rng(study.choices.seed).permutation(len(pairs)):
-        recording, table = pairs[index]
-        seen = table[(table["picture"] > 0) & ~np.isnan(table["units"][:, 0])]
-        if recording.label is None or len(seen) < 2 or learned.isdisjoint(seen["picture"]):
-            continue
-        logits = _logits(net, examples, seen["picture"])
-        videos.append(LabelledVideo(seen["at"], seen["units"], logits, recording.label))
-        if len(videos) == _MOST_THRESHOLD_VIDEOS:
-            break
-    # Without videos of every class, nothing would hold a line back.
-    if len({video.label for video in videos}) == len(study.data.classes):
-        resting = study.served.manifest.window.resting_units
-        bias = best_bias(videos, resting, len(study.data.classes))
-        net.levels.bias.add_(torch.from_numpy(bias))
-
-
-def _logits(net: Safepa, examples: Examples, ids: Array) -> Array:
-    parts = []
-    for start in range(0, len(ids), _BATCH):
-        pictures = [
-            examples.frames.picture(id, examples.kind) for id in ids[start : start + _BATCH]
-        ]
-        parts.append(net.levels(net.features(torch.from_numpy(np.array(pictures)))).numpy())
-    return np.concatenate(parts)
 
 
 @torch.no_grad()
