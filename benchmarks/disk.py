@@ -1,4 +1,4 @@
-"""What a day of one bed's readings and features takes on disk."""
+"""What a day of one bed's readings, features and margins takes on disk, if every second has all."""
 
 import os
 from contextlib import closing
@@ -9,6 +9,9 @@ from sqlalchemy import text
 
 from painmodels.bundle import Bundle
 from painmodels.observation import Status
+from painwatch.core.fit import CUES
+from painwatch.core.limits import Limits
+from painwatch.core.margins import FRAME, Margins
 from painwatch.core.reading import Features
 from painwatch.core.seconds import Second
 from painwatch.settings import Settings
@@ -34,7 +37,9 @@ def disk(seconds: float) -> Rows:
 
     def scored(stay: int, second: int) -> Second:
         face = Features(rng.normal(size=3).tolist(), rng.random(20), rng.normal(size=16))
-        return Second(stay, second, Status.OK, 10, 10, 0, rng.random(), 0.3, face, bundle)
+        margins = Margins(np.zeros(10, FRAME), Limits())
+        kept = (face, bundle, rng.random(len(CUES)), margins)
+        return Second(stay, second, Status.OK, 10, 10, 0, rng.random(), 0.3, *kept)
 
     with TemporaryDirectory() as folder:
         url = os.environ.get("BENCH_DATABASE_URL", f"sqlite:///{folder}/disk.db")
@@ -43,7 +48,7 @@ def disk(seconds: float) -> Rows:
             for second in range(start, start + _SECONDS):
                 readings.add(connection, [scored(stay, second) for stay in range(1, _BEDS + 1)])
             size = text(_SIZES[connection.dialect.name])
-            for name in ("readings", "features"):
+            for name in ("readings", "features", "margins"):
                 each = connection.scalar(size, {"name": name}) / (_BEDS * _SECONDS)
                 day = each * _DAY / 1e6
                 yield (
