@@ -18,7 +18,15 @@ _USUAL = (
     throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
     inputs.commands,
 )  # fmt: skip
-_LONG = (bandwidth.bandwidth, inputs.hour, inputs.study, lasting.soak, cluster.cluster, disk.disk, pilot.pilot)
+_LONG = (
+    bandwidth.bandwidth,
+    inputs.hour,
+    inputs.study,
+    lasting.soak,
+    cluster.cluster,
+    disk.disk,
+    pilot.pilot,
+)
 _PARTS = {part.__name__: part for part in (*_USUAL, *_LONG)}
 
 

@@ -10,8 +10,9 @@ from painlab.experiments.painnet import centred_segments
 from painlab.nets.backbones import PAPER
 from painlab.nets.painnet import Design, RelationNet, bce, statistics
 from painlab.nets.safepa import Safepa
-from painlab.synth.expressions import Expression, pspi, units
+from painlab.synth.expressions import Expression, units
 from painlab.training.heads import drawing_losses
+from painmodels.labels import pspi
 
 
 def test_the_statistical_layer_is_equation_2_and_ignores_padding():

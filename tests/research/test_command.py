@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 import painwatch
 from painlab.datasets import exports
 from painlab.datasets.tables import TableError
-from painlab.synth.expressions import pspi
 from painmodels.bundle import DEFAULT_BUNDLE, Bundle
+from painmodels.labels import pspi
 from painwatch.analysis.batch import Batch
 from painwatch.analysis.options import Choice, Options
 from painwatch.analysis.scorer import Scorer, Task

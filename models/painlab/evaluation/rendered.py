@@ -12,10 +12,9 @@ from painlab.evaluation.bench import Bench, shards_in
 from painlab.evaluation.looks import Looks, look_at, look_at_tiles, row_of
 from painlab.evaluation.statistics import auc, macro_f1, mean_correlation, resampled, share
 from painlab.evaluation.stay import PlayedStay
-from painlab.synth.expressions import pspi
 from painmodels.arrays import Array
 from painmodels.bundle import Result
-from painmodels.labels import UNIT
+from painmodels.labels import UNIT, pspi
 from painmodels.sessions import Sessions
 
 WITH_BASELINE = "Rendered stills, after the person's resting face"

@@ -10,9 +10,9 @@ from painlab.data.episodes import Grimace, Take, bout, frame_times, play, takes
 from painlab.evaluation.bench import Bench, shards_in
 from painlab.evaluation.statistics import icc, rate, resampled, share
 from painlab.evaluation.stay import PlayedStay
-from painlab.synth.expressions import pspi
 from painmodels.arrays import Array
 from painmodels.bundle import Result
+from painmodels.labels import pspi
 from painmodels.sessions import Sessions
 
 SEQUENCES = "Rendered sequences"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from painlab.datasets.records import Dataset
@@ -40,6 +41,6 @@ class Study:
         return self.read(self.data)
 
     def work(self, *depends_on: object) -> Path:
-        """Checkpoints of other data or other choices must never be resumed: each has its folder."""
-        described = repr((self.start and self.start.manifest.id, *depends_on))
+        """Returns a folder for checkpoints, which no other data, choices or release resumes."""
+        described = repr((version("painwatch"), self.start and self.start.manifest.id, *depends_on))
         return self.folder / "work" / hashlib.sha256(described.encode()).hexdigest()[:12]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from painmodels.arrays import Array
-from painmodels.labels import ACTION_UNITS, UNIT
+from painmodels.labels import ACTION_UNITS, UNIT, pspi
 
 PSPI_BANDS = (2.0, 6.0, 10.0)
 """A pain expression is low, moderate and severe from these PSPI values on."""
@@ -18,13 +18,6 @@ def units(**strengths: float) -> Array:
     for name, strength in strengths.items():
         vector[UNIT[name]] = strength
     return vector
-
-
-def pspi(vector: Array) -> Array:
-    """Prkachin and Solomon's 0-16 pain intensity, of one vector of action units or many."""
-    au4, au6, au7, au9, au10, au43 = (vector[..., UNIT[f"AU{n}"]] for n in (4, 6, 7, 9, 10, 43))
-    total: Array = 5 * (au4 + np.maximum(au6, au7) + np.maximum(au9, au10)) + au43
-    return total
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,8 @@ from painlab.data.episodes import Take, bout, play, takes
 from painlab.data.shards import Shards
 from painlab.datasets import biovid, stills, unbc
 from painlab.datasets.records import PAIN_LEVELS, RENDERED, SCALES
-from painlab.synth.expressions import pspi
 from painmodels.arrays import Array, Image
-from painmodels.labels import UNIT
+from painmodels.labels import UNIT, pspi
 
 # There are no rendered emotions, so each code gets the key frame that is most like it.
 _STAND_INS = ("yawn", "other", "pain", "laugh", "rest", "sleep", "speech")

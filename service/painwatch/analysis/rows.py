@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from painmodels.crop import LANDMARKS
-from painmodels.labels import ACTION_UNITS, LEVELS, UNIT, Level
+from painmodels.labels import ACTION_UNITS, LEVELS, Level, pspi
 from painmodels.observation import Status
 from painmodels.pose import pitch_of
 from painwatch.analysis.recording import Scored
@@ -66,7 +66,8 @@ def row_of(source: str, frame: Scored, landmarks: bool) -> Row:
     box, points = head
     units = _rounded(seen.units * UNIT_SCALE, 3)
     place = [box.x, box.y, box.side, seen.yaw, pitch_of(points), math.degrees(box.angle)]
-    values = [_pspi(units), *units, *_rounded(seen.probabilities, 4), *_rounded(place, 1)]
+    intensity = round(float(pspi(np.array(units) / UNIT_SCALE)), 3)
+    values = [intensity, *units, *_rounded(seen.probabilities, 4), *_rounded(place, 1)]
     row.update(zip(_FACE, values, strict=True))
     if landmarks:
         row.update(zip(_LANDMARKS, _rounded(points.T.ravel(), 1), strict=True))
@@ -86,9 +87,3 @@ def reading_of(row: Row) -> Reading:
 def _rounded(values: ArrayLike, digits: int) -> list[float]:
     rounded: list[float] = np.asarray(values, float).round(digits).tolist()
     return rounded
-
-
-def _pspi(units: list[float]) -> float:
-    """Takes units from 0 to 5. Shut eyes add at most 1."""
-    au4, au6, au7, au9, au10, au43 = (units[UNIT[f"AU{n}"]] for n in (4, 6, 7, 9, 10, 43))
-    return round(au4 + max(au6, au7) + max(au9, au10) + au43 / UNIT_SCALE, 3)

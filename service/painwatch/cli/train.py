@@ -22,7 +22,7 @@ _NETWORKS_OF_A_DATASET = ("safepa", "painnet")
 SETTINGS = {
     "epochs": "Of SAFEPA: 5 with --start, or else 20",
     "frames": "That SAFEPA learns from, balanced by level: 6000",
-    "optimiser": "adamw with --start, or else sgd; also adam or rmsprop",
+    "optimiser": "adamw with --start or own data, or else sgd; also adam or rmsprop",
     "rate": "SAFEPA's learning rate: by default, one that suits the optimiser",
     "episodes": "Of PainNet: 1500",
 }
@@ -30,7 +30,7 @@ SETTINGS_WITHOUT_START = {
     "network": "safepa, feapas or single",
     "backbone": "A timm model: inception_v3.tv_in1k",
     "pretrained": "true or false",
-    "input": "whole_frame or head_crop; feapas takes only head_crop",
+    "input": "head_crop for own data and always for feapas, or else whole_frame",
     "autoencoder_epochs": "100",
     "kdef": "A KDEF folder, from which the autoencoder learns",
 }
