@@ -1,5 +1,6 @@
 """A month's report and a week's tuning of 30 beds, alone and beside live cameras."""
 
+import asyncio
 import json
 import sqlite3
 import subprocess
@@ -89,9 +90,11 @@ def measure(file: Path, end: datetime, seconds: float) -> Rows:
 
     line = [*PAINWATCH, "report", "--out", str(file.with_name("report.html"))]
     line += [f"--{name}={value}" for name, value in month.items()]
-    start = time.perf_counter()
-    subprocess.run(line, env=launch.environment(database_url=url), check=True, capture_output=True)
-    yield "`painwatch report`", f"{time.perf_counter() - start:.1f} s"
+    for run in ("first", "second"):
+        start = time.perf_counter()
+        environment = launch.environment(database_url=url)
+        subprocess.run(line, env=environment, check=True, capture_output=True)
+        yield f"`painwatch report`, {run} run", f"{time.perf_counter() - start:.1f} s"
 
     with served(database_url=url, reading_days=2 * _DAYS) as server:
         for path in ("/v1/report", "/v1/report.html"):
@@ -174,16 +177,21 @@ def _live(server: Server, work: Callable[[httpx.Client], object], seconds: float
     delays: list[float] = []
 
     async def listen() -> None:
+        answers = []
+        is_raised = False
         options: dict[str, Any] = {"headers": server.client.headers, "trust_env": False}
         async with (
             httpx.AsyncClient(**options, timeout=None) as client,
             client.stream("GET", f"{server.url}/v1/events") as events,
         ):
             async for line in events.aiter_lines():
-                alarm = json.loads(line.removeprefix("data:")) if line.startswith("data:") else {}
-                if alarm.get("kind") == "pain" and not alarm["acknowledged_at"]:
+                if line.startswith("event:"):
+                    is_raised = line.endswith("alarm.raised")
+                elif line.startswith("data:") and is_raised:
+                    alarm = json.loads(line.removeprefix("data:"))
                     delays.append((now() - datetime.fromisoformat(alarm["time"])).total_seconds())
-                    await client.post(f"{server.url}/v1/alarms/{alarm['id']}/acknowledge")
+                    url = f"{server.url}/v1/alarms/{alarm['id']}/acknowledge"
+                    answers.append(asyncio.create_task(client.post(url)))
 
     for bed in range(_LIVE_BEDS):
         server.client.put(f"/v1/beds/{bed}", json={"quiet_seconds": 1})
@@ -195,5 +203,5 @@ def _live(server: Server, work: Callable[[httpx.Client], object], seconds: float
         server.client.post(f"/v1/beds/{bed}/discharge")
     return (
         f"{load.rate:.0f} frames/s, p99 {percentile(load.latencies)}; "
-        f"the slowest of {len(delays)} alarms {percentile(delays, 100)}"
+        f"{len(delays)} alarms, median {percentile(delays, 50)}, worst {percentile(delays, 100)}"
     )

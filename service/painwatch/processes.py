@@ -1,8 +1,12 @@
-"""Keeps worker processes from outliving the program that started them."""
+"""Starts worker processes that never outlive the program, nor hold up its live work."""
 
 import multiprocessing
 import os
+import sys
 import threading
+from concurrent.futures import ProcessPoolExecutor
+
+_LOWEST_PRIORITY = 19
 
 
 def end_with_parent() -> None:
@@ -15,3 +19,14 @@ def end_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+def background_pool(workers: int) -> ProcessPoolExecutor:
+    """Returns processes that get only the time which nothing else wants."""
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_in_background)
+
+
+def _start_in_background() -> None:
+    end_with_parent()
+    if sys.platform != "win32":
+        os.nice(_LOWEST_PRIORITY)

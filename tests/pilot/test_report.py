@@ -6,6 +6,7 @@ from statistics import fmean
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import psutil
 import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
@@ -19,7 +20,7 @@ from painwatch.pilot.scores import Paired
 from painwatch.store import care, readings, retention
 from painwatch.store.credentials import ADMIN
 from painwatch.times import now
-from support import bearer
+from support import bearer, served
 
 # In Lord Howe the clocks went from 02:00 to 02:30 at 15:30 UTC, on 4 October there.
 END = datetime(2026, 10, 3, 16, 10, tzinfo=UTC)
@@ -208,3 +209,12 @@ def test_a_corrected_or_withdrawn_score_is_not_counted(client):
         client.make(f"/v1/alarms/{alarm['id']}/acknowledge", nurse_score=score)
     (row,) = report(client)["agreement"]
     assert (row["scale"], row["unseen"], row["unseen_in_pain"]) == ("CPOT", 2, 0)
+
+
+def test_reports_are_made_at_the_lowest_priority_and_outlive_their_process(tmp_path):
+    with served(tmp_path / "server") as (server, client):
+        client.raise_alarm("a")
+        assert report(client)["alarms"] == 1
+        (worker,) = [each for each in psutil.Process(server.pid).children() if each.nice() == 19]
+        worker.kill()
+        assert report(client)["alarms"] == 1

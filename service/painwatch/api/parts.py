@@ -11,7 +11,7 @@ from painmodels import sessions
 from painwatch.api import keyring, watchdog
 from painwatch.delivery import courier, hub, listeners
 from painwatch.monitor import answers, coordinator, engine, health, intake, snapshots, ward, workers
-from painwatch.pilot import tuner
+from painwatch.pilot import reporter, tuner
 from painwatch.store import store
 
 
@@ -36,7 +36,7 @@ KeepOnDisk = Annotated[Callable[[], Awaitable[None]], _part("keep_on_disk")]
 Keyring = Annotated[keyring.Keyring, _part("keyring")]
 Listeners = Annotated[listeners.Listeners, _part("listeners")]
 MadeUp = Annotated[bool, _part("made_up")]
-Reports = Annotated[store.Store, _part("lanes.reports")]
+Reporter = Annotated[reporter.Reporter, _part("reporter")]
 Sessions = Annotated[sessions.Sessions, _part("sessions")]
 Snapshots = Annotated[snapshots.Snapshots, _part("snapshots")]
 Store = Annotated[store.Store, _part("store")]

@@ -4,12 +4,11 @@ from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
-from fastapi.concurrency import run_in_threadpool
 
 from painwatch.api import parts
 from painwatch.api.access import Reader
 from painwatch.core.fields import Name
-from painwatch.pilot import handover, report, report_csv, report_html, scope
+from painwatch.pilot import handover, report_csv, report_html, scope
 from painwatch.pilot.handover import Handover
 from painwatch.pilot.report import Report
 from painwatch.pilot.scope import Bound, RangeError, Scope
@@ -35,12 +34,12 @@ AskedScope = Annotated[Scope, Depends(_scope)]
 
 async def _report(
     asked: AskedScope,
-    store: parts.Reports,
+    reporter: parts.Reporter,
     since: Annotated[Bound | None, Query(description="By default, a week before `until`")] = None,
     until: Annotated[Bound | None, Query(description="A day is included; by default today")] = None,
 ) -> Report:
     time = now()
-    return await store.snapshot(report.make, asked, *asked.days(since, until, time), time)
+    return await reporter.make(asked, *asked.days(since, until, time), time)
 
 
 AskedReport = Annotated[Report, Depends(_report)]
@@ -55,15 +54,15 @@ async def get_report(made: AskedReport) -> Report:
 @router.get(
     "/report.html", response_class=Response, responses={200: {"content": {"text/html": {}}}}
 )
-async def get_report_html(made: AskedReport) -> Response:
+async def get_report_html(made: AskedReport, reporter: parts.Reporter) -> Response:
     """The report as one file with plots, to keep or print."""
-    return _attachment(await run_in_threadpool(report_html.render, made), "html")
+    return _attachment(await reporter.run(report_html.render, made), "html")
 
 
 @router.get("/report.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-async def get_report_csv(made: AskedReport) -> Response:
+async def get_report_csv(made: AskedReport, reporter: parts.Reporter) -> Response:
     """The report with one line for each figure. It holds no patient reference."""
-    return _attachment(await run_in_threadpool(report_csv.render, made), "csv")
+    return _attachment(await reporter.run(report_csv.render, made), "csv")
 
 
 def _attachment(text: str, format: str) -> Response:

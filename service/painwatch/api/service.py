@@ -32,6 +32,7 @@ from painwatch.monitor.outage import Outage
 from painwatch.monitor.snapshots import Snapshots
 from painwatch.monitor.ward import Ward
 from painwatch.monitor.workers import Workers
+from painwatch.pilot.reporter import Reporter
 from painwatch.pilot.tuner import Tuner
 from painwatch.settings import Settings
 from painwatch.store import credentials, events, retention, servers
@@ -146,6 +147,7 @@ class Service:
         self.coordinator = Coordinator(self.ward, self._outage, self.lanes.beds, self.health)
         self.answers = Answers(self.ward, self._outage, self.store, self.health, self.keep_on_disk)
         self.snapshots = Snapshots(self.ward, self.store, sessions)
+        self.reporter = Reporter(self.settings)
         self.tuner = Tuner(self.database, self.settings, sessions.manifest.id)
 
         self.keyring = Keyring(self.settings, self.lanes.credentials, self.health)
@@ -223,6 +225,7 @@ class Service:
         )
 
     def _close(self) -> None:
+        self.reporter.close()
         self.tuner.close()
         self._writer.close()
         self._backstop.close()

@@ -1,5 +1,6 @@
 """`painwatch report`. It only reads the database, whether or not a server is running."""
 
+import gc
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import date, datetime
@@ -40,6 +41,8 @@ def report(
     ] = False,
 ) -> None:
     """Report a ward's alarms, time seen and agreement with its nurses, as HTML and CSV."""
+    # It ends within seconds, and looking for cycles among its many rows would only slow it.
+    gc.set_threshold(100_000)
     start = _bound("--since", since)
     end = _bound("--until", until)
     zone = _zone(zone)

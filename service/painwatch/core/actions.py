@@ -194,7 +194,8 @@ class Intervene(Action):
 class Rechart(Action):
     """Works the stay's latest score and its reminders out anew, after an entry was taken back."""
 
-    assessments: Sequence[Assessment]
+    scores: Sequence[Assessment]
+    """Those that stand."""
     interventions: Sequence[Intervention]
 
 

@@ -8,7 +8,6 @@ from painwatch.core.assessment import (
     Assessment,
     is_retry,
     latest_findings,
-    standing_scores,
     without_idle_clears,
 )
 from painwatch.core.bed import Bed
@@ -68,7 +67,7 @@ def intervene(draft: Draft, action: actions.Intervene) -> None:
 def rechart(draft: Draft, action: actions.Rechart) -> None:
     """Goes through the stay's entries again. An estimate that was revealed stays so."""
     charting = Charting(shown_until=draft.bed.charting.shown_until)
-    for entry in standing_scores(action.assessments):
+    for entry in action.scores:
         charting = charting.after_score(LastScore(**vars(entry)))
     for intervention in action.interventions:
         if intervention.reminder:

@@ -137,7 +137,9 @@ class Evidence:
         doubt = 0.0
         if grade:
             doubt = self._doubt(grade, passed)
-            weight = float(weight_of(grade.evidence, grade.strength, doubt))
+            weight = 0.0
+            if grade.evidence > doubt:
+                weight = float(weight_of(grade.evidence, grade.strength, doubt))
             self.scored_at = at
         if grade and weight == 0:
             self.idle_level = grade.level

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from painmodels.labels import Level
-from painwatch.core.assessment import Assessment, standing_scores
+from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Stay
 from painwatch.core.charting import Intervention, Reminder
 from painwatch.pilot.scores import LEAST_SECONDS, WINDOW_SECONDS
@@ -52,7 +52,7 @@ def of(
     """Returns each of a stay's interventions with what came of it."""
     if not entries:
         return []
-    scores = standing_scores(assessments.of_stays(connection, [stay.id]))
+    scores = assessments.standing_scores_of(connection, stay.id)
     hidden_since = beds.hidden_since(connection, stay, now)
 
     def finding(time: datetime, score: Assessment | None) -> Finding:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from painmodels.labels import Level
 from painwatch.core.alarm import Alarm, Cause, State
-from painwatch.core.assessment import Assessment, standing_scores
+from painwatch.core.assessment import Assessment
 from painwatch.core.bed import Bed, Stay
 from painwatch.core.charting import Reminder
 from painwatch.pilot import effects
@@ -83,7 +83,7 @@ def _of(
 
     raised = alarms.of_stay(connection, stay.id, *shift)[::-1]
     pain = [alarm for alarm in raised if alarm.kind == "pain"]
-    scores = standing_scores(assessments.of_stays(connection, [stay.id]))
+    scores = assessments.standing_scores_of(connection, stay.id)
     done = interventions.between(connection, stay.id, *shift)
     done = sorted((each for each in done if not each.taken_back_at), key=lambda each: each.time)
     waiting = [alarm for alarm in bed.alarms if alarm.state is State.RAISED and not alarm.shadow]

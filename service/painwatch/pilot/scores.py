@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from painwatch.core.assessment import Scale, standing_scores
+from painwatch.core.assessment import Scale
 from painwatch.core.replay import Spell
 from painwatch.store import assessments, estimates
 from painwatch.store.database import Connection
@@ -40,7 +40,7 @@ class Paired(NamedTuple):
 
 def of_placement(connection: Connection, placement: Placement) -> list[Paired]:
     """Returns the scores that stand in a placement, in order of time."""
-    entries = standing_scores(assessments.of_stays(connection, [placement.stay]))
+    entries = assessments.standing_scores_of(connection, placement.stay)
     own = [entry for entry in entries if placement.owns(entry.time.timestamp())]
     ends = [math.ceil(entry.time.timestamp()) for entry in own]
     found = estimates.vas_before(connection, placement.stay, ends, WINDOW_SECONDS)

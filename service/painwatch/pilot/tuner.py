@@ -1,9 +1,6 @@
 """Runs tunings in processes of the lowest priority, so that they never delay a live alarm."""
 
 import logging
-import multiprocessing
-import os
-import sys
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
@@ -12,7 +9,7 @@ from typing import Any
 
 from painwatch.pilot import replaying, tuning
 from painwatch.pilot.replaying import Changes, Replayed
-from painwatch.processes import end_with_parent
+from painwatch.processes import background_pool
 from painwatch.settings import Settings
 from painwatch.store import tunings
 from painwatch.store.database import OUT_OF_REACH, UNAVAILABLE, Database, OutOfReachError, reason
@@ -21,7 +18,6 @@ from painwatch.store.placements import Placement
 log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 0.5
-_LOWEST_PRIORITY = 19
 _REPLAY_SHARE = 0.95
 _NOTHING_STORED = "no features are stored for this time: no face was seen, or they have expired"
 
@@ -50,7 +46,7 @@ class Tuner:
 
     def _run(self, id: int, placements: Sequence[Placement], settings: Sequence[Changes]) -> None:
         workers = min(self._settings.threads, len(placements))
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        pool = background_pool(workers)
         try:
             self._note(id, **self._work(pool, id, placements, settings))
         except _StoppedError:
@@ -98,12 +94,6 @@ class Tuner:
         """If nothing can be stored for long, the tuning shows as cut short."""
         with suppress(*UNAVAILABLE), self._database.write(locked=False) as connection:
             tunings.update(connection, id, **fields)
-
-
-def _start_worker() -> None:
-    end_with_parent()
-    if sys.platform != "win32":
-        os.nice(_LOWEST_PRIORITY)
 
 
 def _replay(

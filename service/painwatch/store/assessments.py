@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, false, or_, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    String,
+    bindparam,
+    cast,
+    false,
+    or_,
+    select,
+    tuple_,
+)
 
 from painwatch.core.assessment import Assessment, Scale, standing_scores
 from painwatch.store.credentials import Credential
@@ -16,6 +26,13 @@ from painwatch.times import from_seconds
 # Far more than the time between a score and one that corrects it.
 _NEARBY = timedelta(minutes=30)
 _END_OF_TIME = 2**34
+# Only scores, and entries that take one back, decide which scores stand.
+_ABOUT_SCORES = (
+    select(assessments)
+    .where(assessments.c.stay == bindparam("stay"))
+    .where(assessments.c.scale.is_not(None) | (cast(assessments.c.clears, String) != "[]"))
+    .order_by(assessments.c.id)
+)
 
 
 @dataclass(frozen=True)
@@ -43,9 +60,11 @@ def of_alarm(connection: Connection, alarm: int) -> list[Assessment]:
     return _find(connection, assessments.c.alarm == alarm)
 
 
-def of_stays(connection: Connection, stays: Collection[int]) -> list[Assessment]:
-    """Returns every entry of these stays in the order that they were made."""
-    return _find(connection, assessments.c.stay.in_(stays))
+def standing_scores_of(connection: Connection, stay: int) -> list[Assessment]:
+    """Returns a stay's scores that were neither corrected nor taken back, in order of time."""
+    result = connection.execute(_ABOUT_SCORES, {"stay": stay})
+    names = list(result.keys())
+    return standing_scores([Assessment(**dict(zip(names, row, strict=True))) for row in result])
 
 
 def between(connection: Connection, stay: int, start: float, end: float) -> list[Assessment]:

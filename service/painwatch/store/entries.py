@@ -80,7 +80,7 @@ def take_back(
     audit.add(connection, by.name, "take_back", name, bed.ward, stay=stay, of=table.name, entry=id)
     if bed.occupied and bed.stay_id == stay:
         done = interventions.of_stay(connection, stay, None, None)
-        action = actions.Rechart(time, assessments.of_stays(connection, [stay]), done)
+        action = actions.Rechart(time, assessments.standing_scores_of(connection, stay), done)
         bed = beds.apply(connection, bed, action).bed
     return entry.model_copy(update=mark), bed
 

@@ -93,14 +93,14 @@ def between(
 def alarms_of(connection: Connection, placement: Placement) -> list[Raised]:
     """Returns the live and shadow alarms that were raised in a placement."""
     found = []
-    for row in connection.execute(_ALARMS, {"stay": placement.stay}):
-        time = row.time.timestamp()
+    rows = connection.execute(_ALARMS, {"stay": placement.stay}).all()
+    for id, cause, raised_at, shadow, verdict, answered_at in rows:
+        time = raised_at.timestamp()
         answered_after = None
-        if row.acknowledged_at:
-            answered_after = max(row.acknowledged_at.timestamp() - time, 0)
+        if answered_at:
+            answered_after = max(answered_at.timestamp() - time, 0)
         if placement.owns(time):
-            cause = Cause(row.cause)
-            found.append(Raised(row.id, cause, time, row.shadow, row.verdict, answered_after))
+            found.append(Raised(id, Cause(cause), time, shadow, verdict, answered_after))
     return found
 
 

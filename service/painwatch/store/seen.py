@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, case, func, literal_column, select
+from sqlalchemy import Connection, bindparam, case, func, literal_column, select
 
 from painwatch.core.sight import LONGEST_INTERVAL_SECONDS
 from painwatch.store.rows import add_to
@@ -21,6 +21,12 @@ SECONDS_SEEN = readings.c.scored * case(
     else_=literal_column("CAST(1 AS FLOAT) / frames"),
 )
 """The frames of a second share it, but none stands for more than the longest interval allowed."""
+
+_WHOLE = select(quarters.c.quarter, quarters.c.seconds_seen).where(
+    quarters.c.stay == bindparam("stay"),
+    quarters.c.quarter >= bindparam("first"),
+    quarters.c.quarter < bindparam("last"),
+)
 
 
 def add(connection: Connection, new_readings: Iterable[tuple[int, int, float]]) -> None:
@@ -40,9 +46,8 @@ def by_quarter(connection: Connection, stay: int, start: int, end: int) -> dict[
     """Returns the seconds seen from `start` to before `end`, by their quarter's number."""
     first = math.ceil(start / QUARTER)
     last = end // QUARTER
-    c = quarters.c
-    query = select(c.quarter, c.seconds_seen).where(c.stay == stay, c.quarter >= first)
-    found: dict[int, float] = dict(connection.execute(query.where(c.quarter < last)).all())
+    whole = connection.execute(_WHOLE, {"stay": stay, "first": first, "last": last})
+    found: dict[int, float] = dict(whole.all())
     for since, until in {(start, min(first * QUARTER, end)), (max(last * QUARTER, start), end)}:
         if since < until:
             found[since // QUARTER] = _in_part(connection, stay, since, until)

@@ -101,7 +101,6 @@ class Lanes:
         self.beds = lane(3)
         self.requests = lane(4)
         self.history = lane(2, _HISTORY_STATEMENT_SECONDS)
-        self.reports = lane(1, _HISTORY_STATEMENT_SECONDS)
         self.replay = lane(1)
         self.upkeep = lane(2)
 
