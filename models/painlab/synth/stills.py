@@ -15,14 +15,13 @@ from painlab.synth.expressions import (
     Expression,
     draw,
     grimace,
-    pspi,
     units,
     with_asides,
 )
 from painlab.synth.natural import TAUGHT, Natural
 from painmodels.arrays import Array, Image
 from painmodels.crop import Box, crop
-from painmodels.labels import UNIT
+from painmodels.labels import UNIT, pspi
 from painmodels.pose import yaw_of
 
 EXPRESSIONS_A_VISIT = 8
