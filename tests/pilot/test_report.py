@@ -46,8 +46,10 @@ def pairs_of(truths, scale):
                 yield entry.score, round(fmean(vas), 4), alarmed
 
 
-def test_the_figures_equal_those_worked_out_from_the_truth(simulate, client):
+def test_the_figures_equal_those_worked_out_from_the_truth(simulate, request):
     truths = simulate(END, beds=15, hours=3, zone=ZONE, shares=(0.35, 0.25, 0.1))
+    # Only now, since a minute after its start a server deletes readings that are this old.
+    client = request.getfixturevalue("client")
     got = report(client, ward="Simulated", since="2026-10-03", until="2026-10-04")
 
     seconds = 15 * 3 * 3600

@@ -12,12 +12,10 @@ from painlab.datasets import cells
 from painlab.datasets.cells import UNGRADED
 from painlab.datasets.columns import RANGES, Declared
 from painlab.datasets.records import ANY_PAIN, PAIN_LEVELS, DataError
+from painlab.synth.expressions import PSPI_BANDS
 
 Row = Mapping[str, str]
 """The cells that hold a value, by their role."""
-
-_PSPI_BANDS = (2, 6, 10)
-"""Where low, moderate and severe begin, as for the shipped bundle."""
 
 
 class Labels:
@@ -42,7 +40,7 @@ class Labels:
         ratings = {role: self._rating(role, row[role]) for role in self.ranges if role in row}
         rank = None
         if "pspi" in ratings:
-            rank = bisect_right(_PSPI_BANDS, ratings.pop("pspi"))
+            rank = bisect_right(PSPI_BANDS, ratings.pop("pspi"))
         if "level" in row:
             level = cells.level(row["level"])
             rank = 1 if level == UNGRADED else PAIN_LEVELS.index(level)
