@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _MIN_JUMP_SECONDS = 2.0
 _CAMERA_TOLERANCE_SECONDS = 10.0
 _ACCEPT_JUMP_AFTER_SECONDS = 300.0
-_MAX_EPOCH_SECONDS = 2**34
+MAX_EPOCH_SECONDS = 2**34
 
 
 def _steady_seconds() -> float:
@@ -74,7 +74,7 @@ now = wall.now
 
 def from_seconds(seconds: float) -> datetime:
     """Converts seconds since 1970, clamped to a range that every database can store."""
-    clamped = min(max(seconds, 0), _MAX_EPOCH_SECONDS)
+    clamped = min(max(seconds, 0), MAX_EPOCH_SECONDS)
     return datetime.fromtimestamp(clamped, UTC)
 
 

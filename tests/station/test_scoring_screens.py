@@ -1,20 +1,15 @@
 """Bedside scores, interventions, blind wards and shadow mode, as a nurse meets them."""
 
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from browser import PHONE, WALL, bar, browser, button, go, headline, main, webcam
+from browser import AXE, PHONE, WALL, bar, browser, button, faults_of, go, headline, main, webcam
 from painwatch.demo import CLIPS
 from painwatch.times import iso, now
 from scripted import calm, grimace
 from support import eventually, ffmpeg, play, streaming
-
-AXE = Path(__file__).parents[2] / "service/web/node_modules/axe-core/axe.min.js"
-_VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
-  ({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`))"""
 
 
 @pytest.fixture
@@ -209,7 +204,7 @@ def test_36_shadow_beds_with_score_buttons_fit_a_wall(client, nurse, device):
 def test_these_states_pass_axe(client, nurse, viewport, colours):
     def check():
         page.wait_for_timeout(1000)
-        assert page.evaluate(_VIOLATIONS) == []
+        assert faults_of(page) == []
 
     client.put("/v1/wards/east", json={"mode": "shadow", "blind": True}).raise_for_status()
     make_overdue(client)

@@ -55,7 +55,7 @@ def measure(data: Dataset, bundle: Bundle) -> Report:
     if not pairs:
         raise DataError(f"No recording in {data.folder} can be read")
 
-    report = Report(title=f"Bundle {bundle.manifest.id}", data=data.title, problems=data.problems)
+    report = Report(title=f"Bundle {bundle.manifest.id}", data=data.title)
     report.choices["bundle"] = bundle.manifest.id
     report.predictions = [_prediction(data, *pair) for pair in pairs]
     _add_classes(report, data, pairs)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from painwatch.store.database import Connection, Database
 
 _USUAL_FILE = "report.html"
-_STATEMENT_SECONDS = 60.0
 
 
 def report(
@@ -101,7 +100,13 @@ def _make(
     from painwatch.pilot.report import make
     from painwatch.pilot.scope import RangeError
     from painwatch.settings import Settings
-    from painwatch.store.database import UNAVAILABLE, Database, DatabaseError, reason
+    from painwatch.store.database import (
+        HISTORY_STATEMENT_SECONDS,
+        UNAVAILABLE,
+        Database,
+        DatabaseError,
+        reason,
+    )
     from painwatch.times import now
 
     with (
@@ -110,7 +115,7 @@ def _make(
     ):
         _check_schema(database)
         try:
-            with database.snapshot(_STATEMENT_SECONDS) as connection:
+            with database.snapshot(HISTORY_STATEMENT_SECONDS) as connection:
                 asked = _scope(connection, ward, zone)
                 time = now()
                 return make(connection, asked, *asked.days(since, until, time), time)

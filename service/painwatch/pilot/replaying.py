@@ -13,7 +13,7 @@ from painwatch.core.replay import Replay, Spell
 from painwatch.pilot import scores
 from painwatch.pilot.scores import LEAST_SECONDS, WINDOW_SECONDS, Paired, overlaps
 from painwatch.store import margins, placements, readings
-from painwatch.store.database import Connection, Database
+from painwatch.store.database import HISTORY_STATEMENT_SECONDS, Connection, Database
 from painwatch.store.placements import Placement
 
 Changes = Mapping[str, object]
@@ -23,7 +23,6 @@ TOLERANCE_SECONDS = 2.0
 
 # An episode that is going on at the start of the range is not a new one, so the replay runs up.
 _RUN_UP_SECONDS = 3600
-_STATEMENT_SECONDS = 60.0
 
 
 class Counts(NamedTuple):
@@ -58,7 +57,7 @@ def replay(
     database: Database, placement: Placement, settings: Sequence[Changes], bundle: str
 ) -> Replayed | None:
     """Returns None for a placement that has no stored features."""
-    with database.read(_STATEMENT_SECONDS) as connection:
+    with database.read(HISTORY_STATEMENT_SECONDS) as connection:
         first = readings.first_with_cues(connection, placement.stay)
         if first is None or first >= placement.until:
             return None
@@ -95,7 +94,7 @@ def _episodes(
     end = math.ceil(placement.owns_until)
     after = 0.0
     while start is not None:
-        with database.read(_STATEMENT_SECONDS) as connection:
+        with database.read(HISTORY_STATEMENT_SECONDS) as connection:
             stretches, start = margins.page(connection, placement.stay, start, end, after)
         for stretch in stretches:
             after = stretch.times.item(-1)

@@ -13,11 +13,9 @@ from painwatch.pilot.report import Report
 from painwatch.pilot.scope import Scope
 from painwatch.processes import background_pool
 from painwatch.settings import Settings
-from painwatch.store.database import Database
+from painwatch.store.database import HISTORY_STATEMENT_SECONDS, Database
 
 T = TypeVar("T")
-
-_STATEMENT_SECONDS = 60.0
 
 
 class Reporter:
@@ -55,6 +53,6 @@ def _make(
 ) -> Report:
     with (
         closing(Database(server, create=False, migrate=False)) as database,
-        database.snapshot(_STATEMENT_SECONDS) as connection,
+        database.snapshot(HISTORY_STATEMENT_SECONDS) as connection,
     ):
         return report.make(connection, scope, since, until, now)

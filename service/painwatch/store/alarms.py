@@ -22,14 +22,13 @@ from painwatch.store import audit, stays
 from painwatch.store.credentials import Credential
 from painwatch.store.errors import NotFoundError
 from painwatch.store.tables import alarms, beds, episodes, pictures
-from painwatch.times import from_seconds
+from painwatch.times import MAX_EPOCH_SECONDS, from_seconds
 
 Reference = int | str
 """An alarm's id, or its uid."""
 
 _FEW_ALARMS = 5000
 _ALARMS_IN_HAND = 20
-_END_OF_TIME = 2**34
 
 # Few alarms are open, so no other index is better for finding them, though it may seem so.
 _IS_OPEN = alarms.c.id.in_(
@@ -237,7 +236,7 @@ def search_periods(
     end = case((answered_late, alarms.c.acknowledged_at), else_=alarms.c.ended_at)
     if asked.ends_after > 0:
         where.append(~is_resolved | (end >= from_seconds(asked.ends_after)))
-    if asked.ends_by < _END_OF_TIME:
+    if asked.ends_by < MAX_EPOCH_SECONDS:
         where.append(is_resolved & (end < from_seconds(asked.ends_by)))
 
     place = tuple_(alarms.c.time, alarms.c.id)
@@ -259,7 +258,7 @@ def _raised_between(start: float, end: float) -> list[ColumnElement[bool]]:
     bounds: list[ColumnElement[bool]] = []
     if start > 0:
         bounds.append(alarms.c.time >= from_seconds(start))
-    if end < _END_OF_TIME:
+    if end < MAX_EPOCH_SECONDS:
         bounds.append(alarms.c.time < from_seconds(end))
     return bounds
 

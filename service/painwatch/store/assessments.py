@@ -21,11 +21,10 @@ from sqlalchemy import (
 from painwatch.core.assessment import Assessment, Scale, standing_scores
 from painwatch.store.credentials import Credential
 from painwatch.store.tables import assessments, stays
-from painwatch.times import from_seconds
+from painwatch.times import MAX_EPOCH_SECONDS, from_seconds
 
 # Far more than the time between a score and one that corrects it.
 _NEARBY = timedelta(minutes=30)
-_END_OF_TIME = 2**34
 # Only scores, and entries that take one back, decide which scores stand.
 _ABOUT_SCORES = (
     select(assessments)
@@ -111,7 +110,7 @@ def search_scores(
     )
     if asked.since > 0:
         query = query.where(c.time >= from_seconds(asked.since))
-    if asked.until < _END_OF_TIME:
+    if asked.until < MAX_EPOCH_SECONDS:
         query = query.where(c.time < from_seconds(asked.until))
     if asked.patients is not None:
         theirs = select(stays.c.id).where(stays.c.patient.in_(asked.patients))

@@ -28,7 +28,7 @@ _NAMED = (
     .where(tables.beds.c.name.in_(bindparam("names", expanding=True)))
 )
 _VERSIONS = select(tables.beds.c.name, tables.beds.c.version)
-_ENTRIES = {Assessment: tables.assessments, Intervention: tables.interventions}
+ENTRY_TABLES = {Assessment: tables.assessments, Intervention: tables.interventions}
 _UPDATE_ALARM = tables.alarms.update().where(tables.alarms.c.id == bindparam("which"))
 
 
@@ -196,7 +196,7 @@ def _save_changes(
             case Gap():
                 upsert(connection, tables.gaps, [change.model_dump()])
             case Assessment() | Intervention():
-                table = _ENTRIES[type(change)]
+                table = ENTRY_TABLES[type(change)]
                 insert = table.insert().returning(table.c.id)
                 id = connection.execute(insert, change.model_dump(exclude={"id"})).scalar_one()
                 change = change.model_copy(update={"id": id})

@@ -16,6 +16,8 @@ from painwatch.store import schema
 
 STATEMENT_SECONDS = 5.0
 """How long a statement may take, unless its transaction asks for more."""
+HISTORY_STATEMENT_SECONDS = 60.0
+"""The same, for one that reads through history."""
 
 _POOL = {"hide_parameters": True, "pool_size": 8, "max_overflow": 10}
 _BUSY_TIMEOUT = f"busy_timeout={round(STATEMENT_SECONDS * 1000)}"

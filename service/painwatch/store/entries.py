@@ -10,7 +10,7 @@ from painwatch.core.actions import ConflictError
 from painwatch.core.assessment import RETRIED_WITHIN, Assessment
 from painwatch.core.bed import Bed, Stay
 from painwatch.core.charting import Intervention
-from painwatch.store import alarms, assessments, audit, beds, care, interventions, stays, tables
+from painwatch.store import alarms, assessments, audit, beds, care, interventions, stays
 from painwatch.store.credentials import Credential, Role
 from painwatch.store.errors import ForbiddenError, NotFoundError
 
@@ -62,7 +62,7 @@ def take_back(
 ) -> tuple[Entry, Bed]:
     """Marks an entry as a mistake. It stays on record, and no longer counts."""
     bed = care.load(connection, by, name)
-    table = tables.assessments if kind is Assessment else tables.interventions
+    table = beds.ENTRY_TABLES[kind]
     row = connection.execute(select(table).where(table.c.id == id)).mappings().first()
     if row is None or row["stay"] is None or not stays.of_bed(connection, by, name, row["stay"]):
         raise NotFoundError(f"bed {name!r} has no such entry")

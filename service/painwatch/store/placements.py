@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from painwatch.core.alarm import Cause, EndReason, Verdict
 from painwatch.core.replay import Spell
+from painwatch.store.stays import reaches_into
 from painwatch.store.tables import alarms, episodes, placements, stays
 from painwatch.times import from_seconds
 
@@ -69,10 +70,7 @@ def between(
 ) -> list[Placement]:
     """Returns the placements in these wards, or in all, cut to a range."""
     query = select(placements, stays.c.patient, stays.c.discharged_at)
-    query = query.join(stays, stays.c.id == placements.c.stay).where(
-        stays.c.admitted_at < until,
-        stays.c.discharged_at.is_(None) | (stays.c.discharged_at > since),
-    )
+    query = query.join(stays, stays.c.id == placements.c.stay).where(reaches_into(since, until))
     rows = connection.execute(query.order_by(placements.c.stay, placements.c.since))
     found = []
     patients: dict[str | int, int] = {}

@@ -87,12 +87,17 @@ def with_history(
     return [stay for stay in found if not stay.discharged_at or stay.discharged_at >= ended_by]
 
 
+def reaches_into(since: datetime, until: datetime) -> ColumnElement[bool]:
+    """Returns the condition that a stay covers some of a time."""
+    ends_later = stays.c.discharged_at.is_(None) | (stays.c.discharged_at > since)
+    return (stays.c.admitted_at < until) & ends_later
+
+
 def overlapping(
     connection: Connection, wards: Collection[str] | None, since: datetime, until: datetime
 ) -> list[Stay]:
     """Returns the stays of these wards, or of all, that reach into a time."""
-    ends_later = stays.c.discharged_at.is_(None) | (stays.c.discharged_at > since)
-    where = [stays.c.admitted_at < until, ends_later]
+    where = [reaches_into(since, until)]
     if wards is not None:
         where.append(stays.c.ward.in_(wards))
     return find(connection, *where)

@@ -10,14 +10,18 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import Connection
 
-from painwatch.store.database import STATEMENT_SECONDS, Database, OverdueError
+from painwatch.store.database import (
+    HISTORY_STATEMENT_SECONDS,
+    STATEMENT_SECONDS,
+    Database,
+    OverdueError,
+)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Query = Callable[Concatenate[Connection, P], T]
 
 _HEARTBEAT_STATEMENT_SECONDS = 2.5
-_HISTORY_STATEMENT_SECONDS = 60.0
 
 
 class Store:
@@ -100,7 +104,7 @@ class Lanes:
         self.credentials = lane(1)
         self.beds = lane(3)
         self.requests = lane(4)
-        self.history = lane(2, _HISTORY_STATEMENT_SECONDS)
+        self.history = lane(2, HISTORY_STATEMENT_SECONDS)
         self.replay = lane(1)
         self.upkeep = lane(2)
 
