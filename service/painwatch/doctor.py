@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-import onnxruntime
-
-from painmodels import sessions
-from painmodels.bundle import Bundle, BundleError, DeviceError, Network
+from painmodels import cuda
+from painmodels.bundle import Bundle, BundleError, DeviceError
+from painmodels.sessions import Sessions
+from painwatch import gpu_check
 from painwatch.adt.config import FeedConfig
 from painwatch.settings import Settings, SettingsError
 from painwatch.store import destinations, outbox, schema, servers
@@ -21,13 +20,15 @@ from painwatch.times import now
 _LEAST_FREE_BYTES = 100e6
 _LITTLE_FREE_BYTES = 2e9
 
+State = Literal["ok", "warning", "fault"]
+
 
 @dataclass(frozen=True)
 class Finding:
     """The result of one check."""
 
     part: str
-    state: Literal["ok", "warning", "fault"]
+    state: State
     text: str
 
 
@@ -46,7 +47,7 @@ def examine() -> Iterator[Finding]:
 def _models(settings: Settings) -> Iterator[Finding]:
     try:
         bundle = Bundle.open(settings.bundle)
-        on_cpu = sessions.Sessions(bundle, "cpu")
+        on_cpu = Sessions(bundle, "cpu")
     except BundleError as error:
         cure = "Copy or build it again, or unset PAINWATCH_BUNDLE for the shipped one."
         yield Finding("bundle", "fault", f"{error}. {cure}")
@@ -55,33 +56,21 @@ def _models(settings: Settings) -> Iterator[Finding]:
     yield _gpu(settings, bundle, on_cpu)
 
 
-def _gpu(settings: Settings, bundle: Bundle, on_cpu: sessions.Sessions) -> Finding:
+def _gpu(settings: Settings, bundle: Bundle, on_cpu: Sessions) -> Finding:
     if settings.device == "cpu":
         return Finding("gpu", "ok", "not used, as PAINWATCH_DEVICE is cpu")
     try:
-        on_cuda = sessions.Sessions(bundle, "cuda")
-    except DeviceError:
+        on_cuda = Sessions(bundle, "cuda")
+    except DeviceError as error:
         if settings.device == "cuda":
-            return Finding("gpu", "fault", f"{_why_no_cuda()}. Or set PAINWATCH_DEVICE=cpu.")
-        text = f"{_why_no_cuda()}. The CPU is used."
-        return Finding("gpu", "warning" if sessions.has_driver() else "ok", text)
-
-    size = bundle.manifest.safepa_size
-    pictures = np.random.default_rng(0).integers(256, size=(4, size, size, 3), dtype=np.uint8)
-    (from_cuda,) = on_cuda.run(Network.SAFEPA, pictures)
-    (from_cpu,) = on_cpu.run(Network.SAFEPA, pictures)
-    if np.allclose(from_cuda, from_cpu, atol=0.15):
+            return Finding("gpu", "fault", f"{error}. Or set PAINWATCH_DEVICE=cpu.")
+        state: State = "warning" if cuda.driver_version() else "ok"
+        return Finding("gpu", state, f"{error}. The CPU is used.")
+    agreement = gpu_check.agreement(on_cuda, on_cpu, gpu_check.films())
+    if agreement.is_good:
         return Finding("gpu", "ok", "CUDA runs, and agrees with the CPU")
-    text = "CUDA's results differ from the CPU's. Set PAINWATCH_DEVICE=cpu."
+    text = f"CUDA disagrees with the CPU: {agreement}. Set PAINWATCH_DEVICE=cpu."
     return Finding("gpu", "fault", text)
-
-
-def _why_no_cuda() -> str:
-    if not sessions.has_driver():
-        return "No NVIDIA driver answers (`nvidia-smi` must work; in Docker, `--gpus`)"
-    if sessions.CUDA not in onnxruntime.get_available_providers():
-        return "This ONNX Runtime has no CUDA: uninstall onnxruntime, and install onnxruntime-gpu"
-    return "CUDA's libraries do not load: pip install 'painwatch[cuda]', or a newer driver"
 
 
 def _database(settings: Settings) -> Iterator[Finding]:

@@ -115,7 +115,7 @@ def test_a_second_camera_is_refused_unless_the_first_has_gone_quiet(client, sock
 
 def test_a_failing_network_is_an_error_and_not_a_reading(service, socket, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(service.sessions, "_run", lambda *_: 1 / 0)
+        patch.setattr("painmodels.runtime.Session.run", lambda *_: 1 / 0)
         assert ask(socket, jpeg(calm()))["code"] == "not_scored"
     assert ask(socket, jpeg(calm()))["status"] == "ok"
 

@@ -6,11 +6,11 @@ import sys
 import time
 from pathlib import Path
 
-from painmodels.sessions import Sessions
+from painmodels.runtime import Session
 
 fault, on = sys.argv.pop(1), []
 signal.signal(signal.SIGUSR1, lambda *_: on.pop() if on else on.append(fault))
-true_run, true_time = Sessions._run, time.time
+true_run, true_time = Session.run, time.time
 
 
 def run(*arguments):
@@ -21,6 +21,6 @@ def run(*arguments):
     return true_run(*arguments)
 
 
-Sessions._run = run
+Session.run = run
 time.time = lambda: true_time() + 7200 * ("jump" in on)
 runpy.run_path(str(Path(__file__).parents[1] / "scripted.py"), run_name="__main__")

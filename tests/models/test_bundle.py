@@ -5,15 +5,12 @@ import shutil
 import subprocess
 import sys
 
-import cv2
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footage import calm, grimace
-from painmodels import sessions as module
-from painmodels.bundle import DEFAULT_BUNDLE, Bundle, BundleError, DeviceError, Network
+from footage import calm
+from painmodels.bundle import DEFAULT_BUNDLE, Bundle, BundleError, Network
 from painmodels.sessions import Sessions
 from painwatch.monitor.offline import OfflineBed
 from support import ROOT
@@ -75,42 +72,11 @@ def test_a_manifest_of_the_first_release_still_opens(tmp_path):
     assert (manifest.id, manifest.input, manifest.tuned) == ("compact-6d0ebd70", "head_crop", {})
 
 
-@pytest.mark.parametrize("network", [Network.DETECTOR, Network.FACE, Network.SAFEPA])
-def test_cuda_agrees_with_the_cpu(sessions, network):
-    if not module.has_driver():
-        pytest.skip("there is no NVIDIA GPU")
-    pictures = np.stack([cv2.resize(each(), (112, 112)) for each in (calm, grimace, calm)])
-    outputs = (each.run(network, pictures) for each in (Sessions(Bundle.open(), "cuda"), sessions))
-    for on_gpu, on_cpu in zip(*outputs, strict=True):
-        np.testing.assert_allclose(on_gpu, on_cpu, atol=0.02, rtol=0.02)
-
-
 def test_the_default_bundle_is_small_and_says_what_it_was_measured_on():
     assert sum((DEFAULT_BUNDLE / name).stat().st_size for name in FILES) < 15_000_000
     assert {"Labelled stills", "Rendered sequences"} <= {
         r.data for r in Bundle.open().manifest.results
     }
-
-
-@pytest.mark.filterwarnings("ignore:Specified provider")
-@pytest.mark.parametrize("driver", [False, True])
-def test_cuda_that_does_not_load_is_never_reported(monkeypatch, driver):
-    load = module._load
-    monkeypatch.setattr(module, "has_driver", lambda: driver)
-    monkeypatch.setattr(module.onnxruntime, "preload_dlls", lambda: None)
-    monkeypatch.setattr(module, "_load", lambda bundle, network, cuda: load(bundle, network, False))
-    assert Sessions(Bundle.open(), "auto").device == "cpu"
-    with pytest.raises(DeviceError, match="CUDA"):
-        Sessions(Bundle.open(), "cuda")
-
-
-@pytest.mark.parametrize("count", [1, 3, 16, 21])
-def test_padding_to_the_gpus_batch_sizes_changes_no_output(sessions, monkeypatch, count):
-    crops = np.random.default_rng(0).integers(256, size=(count, 112, 112, 3), dtype=np.uint8)
-    plain = sessions.run(Network.FACE, crops)
-    monkeypatch.setattr(sessions, "device", "cuda")
-    for padded, expected in zip(sessions.run(Network.FACE, crops), plain, strict=True):
-        np.testing.assert_allclose(padded, expected, atol=1e-4)
 
 
 def test_serving_loads_no_torch_and_no_telemetry(tmp_path):

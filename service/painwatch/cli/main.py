@@ -56,6 +56,7 @@ app.command()(camera.camera)
 app.command()(analyze.analyze)
 app.command()(report.report)
 app.command()(upkeep.doctor)
+app.command()(upkeep.check_gpu)
 app.add_typer(token.app, name="token")
 app.add_typer(upkeep.app, name="database")
 

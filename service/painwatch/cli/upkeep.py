@@ -1,4 +1,4 @@
-"""`painwatch doctor` and `painwatch database`."""
+"""`painwatch doctor`, `painwatch check-gpu` and `painwatch database`."""
 
 from contextlib import closing
 from pathlib import Path
@@ -24,6 +24,35 @@ def doctor() -> None:
         style = {"ok": "", "warning": "yellow", "fault": "red"}[finding.state]
         out.print(f"{finding.state:8}{finding.part:10}{finding.text}", style=style, soft_wrap=True)
     raise typer.Exit(1 if faults else 0)
+
+
+def check_gpu(
+    seconds: Annotated[float, typer.Option(min=0.1, max=600, help="To time each device for.")] = 5,
+) -> None:
+    """Compare the GPU's answers and speed with the CPU's. Exits with 1 unless they agree."""
+    import cv2
+
+    from painmodels.bundle import Bundle
+    from painmodels.sessions import Sessions
+    from painwatch import gpu_check
+    from painwatch.settings import Settings
+
+    cv2.setNumThreads(1)
+    with reporting():
+        settings = Settings.from_environment()
+        bundle = Bundle.open(settings.bundle)
+        on_cuda = Sessions(bundle, "cuda")
+        on_cpu = Sessions(bundle, "cpu")
+    films = gpu_check.films()
+    agreement = gpu_check.agreement(on_cuda, on_cpu, films)
+    out.print(f"Bundle {bundle.manifest.id}, on {settings.threads} threads")
+    out.print(f"{agreement}.", soft_wrap=True)
+    for name, sessions in (("GPU", on_cuda), ("CPU", on_cpu)):
+        rate = gpu_check.frames_a_second(sessions, films, settings.threads, seconds)
+        out.print(f"{name}: {rate:.0f} frames/s")
+    if not agreement.is_good:
+        fail("The GPU disagrees with the CPU. Set PAINWATCH_DEVICE=cpu.")
+    out.print("The GPU agrees with the CPU.")
 
 
 def _in_file(path: Path) -> "Settings":
