@@ -1,5 +1,6 @@
 """What `painwatch camera` sends over good and poor links, and whether the alarms stay the same."""
 
+import json
 import math
 import subprocess
 import time
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from websockets.frames import Frame, Opcode
 
 from link import Link
 from painwatch.camera.client import Camera, stream_url
 from painwatch.camera.feed import Feed
+from painwatch.camera.jpeg import prepare
 from painwatch.camera.video import Video
 from painwatch.demo import CLIPS
 from painwatch.times import now
-from rig import Rows, Server, percentile, served
+from rig import Load, Rows, Server, percentile, served, textured
 
 _RATE = 10
 _GRIMACES = 4
@@ -45,12 +48,7 @@ _FILMS = (
 def _shoot(film: _Film, path: Path) -> Path:
     """Writes one cycle of rest and grimace, in a room with texture and a sensor's noise."""
     room = path.with_suffix(".png")
-    rng = np.random.default_rng(0)
-    size = (film.width, film.height)
-    # As in photos, each finer scale of detail is weaker.
-    layers = [rng.normal(0, 60 / 1.5**n, (3 * 2**n, 4 * 2**n, 3)) for n in range(8)]
-    texture = 128 + np.sum([cv2.resize(layer, size) for layer in layers], axis=0) / 2
-    cv2.imwrite(str(room), texture.clip(0, 255).astype(np.uint8))
+    cv2.imwrite(str(room), textured(film.width, film.height))
     filters = (
         f"[1]fps={_RATE},scale={film.patient_pixels}:-1[patient];"
         "[0][patient]overlay=(W-w)/2:(H-h)/2,noise=alls=6:allf=t"
@@ -94,6 +92,32 @@ def _stream(server: Server, bed: str, path: Path, link: Link) -> str:
         f"{len(lags) / (seconds - _SETTLED_SECONDS):.1f} frames/s scored; "
         f"p95 {percentile(lags, 95)}; {episodes} of {_GRIMACES} grimaces"
     )
+
+
+def _settled_setting(server: Server, path: Path) -> dict[str, Any]:
+    """Returns what the server has told a camera to send, some seconds into this film."""
+    server.client.put("/v1/beds/told", json={}).raise_for_status()
+    told: dict[str, Any] = {}
+
+    def hear(answer: dict[str, Any]) -> None:
+        told.update(answer.get("send", {}))
+
+    Camera(Feed(str(path), "told"), stream_url(server.url, "told"), "benchmark", hear).run()
+    return told
+
+
+def small(seconds: float) -> Rows:
+    """The camera's messages are made beforehand, as its own work is not the server's."""
+    film = _FILMS[-1]
+    size = json.dumps({"size": [film.width, film.height]}).encode()
+    header = Frame(Opcode.TEXT, size).serialize(mask=True)
+    with TemporaryDirectory() as folder, served() as server:
+        path = _shoot(film, Path(folder, "film.mp4"))
+        setting = _settled_setting(server, path)
+        frames = [prepare(picture, setting) for _, picture in Video(str(path))]
+        clip = [header + Frame(Opcode.BINARY, frame).serialize(mask=True) for frame in frames]
+        rate = Load(seconds).run(server.url, [clip]).rate
+    yield f"{film.name}, as `camera` sends it", f"{rate:.0f} frames/s"
 
 
 def bandwidth(seconds: float) -> Rows:

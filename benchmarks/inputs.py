@@ -20,13 +20,12 @@ def pictures(seconds: float) -> Rows:
         yield "`serve` until ready", f"{time.perf_counter() - start:.1f} s"
         load = Load(seconds / 4).run(server.url, footage(), beds=1)
         yield "One bed alone", f"{load.rate:.0f} frames/s; p99 {percentile(load.latencies)}"
-        for name, clips, status in (
-            ("1080p JPEG", footage(1920, 1080), "ok"),
-            ("4K JPEG", footage(3840, 2160), "ok"),
-            ("640x480 PNG", footage(kind=".png"), "ok"),
-            ("Empty beds, every frame searched", footage(empty=True), "no_face"),
+        for name, clips in (
+            ("1080p JPEG", footage(1920, 1080)),
+            ("4K JPEG", footage(3840, 2160)),
+            ("640x480 PNG", footage(kind=".png")),
         ):
-            yield name, f"{Load(seconds / 4, status).run(server.url, clips).rate:.0f} frames/s"
+            yield name, f"{Load(seconds / 4).run(server.url, clips).rate:.0f} frames/s"
 
 
 def _film(path: Path, seconds: int, size: str) -> Path:

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import httpx
@@ -23,9 +23,10 @@ from websockets.frames import Frame, Opcode
 
 import launch
 from painlab.data.camera import noisy
+from painmodels.arrays import Image
 from painwatch.camera.client import stream_url
 from painwatch.camera.video import Video
-from painwatch.demo import CLIPS
+from painwatch.demo import CLIPS, widened
 
 BUILD = Path(__file__).parents[1] / "build"
 HEADERS = {"Authorization": "Bearer benchmark"}
@@ -42,25 +43,41 @@ def percentile(seconds: Sequence[float], share: float = 99) -> str:
     return f"{np.percentile(seconds, share) * 1000:.0f} ms"
 
 
-@cache
-def footage(
-    width: int = 640, height: int = 480, kind: str = ".jpg", empty: bool = False
-) -> Footage:
-    """The demo's patients, enlarged, with sensor noise so that the pictures have a real weight."""
-    rng, clips = np.random.default_rng(0), []
-    options = [cv2.IMWRITE_JPEG_QUALITY, 85] if kind == ".jpg" else []
+def textured(width: int, height: int) -> Image:
+    """A room without a face. As in photos, each finer scale of detail is weaker."""
+    rng = np.random.default_rng(0)
+    layers = [rng.normal(0, 60 / 1.5**n, (3 * 2**n, 4 * 2**n, 3)) for n in range(8)]
+    texture = 128 + np.sum([cv2.resize(layer, (width, height)) for layer in layers], axis=0) / 2
+    room: Image = texture.clip(0, 255).astype(np.uint8)
+    return room
+
+
+def patients(width: int = 640, height: int = 480) -> list[list[Image]]:
+    """The demo's patients, enlarged."""
+    clips = []
     for path in sorted(CLIPS.glob("*.mp4")):
-        frames = []
-        for _, picture in islice(Video(str(path)), 96 if height <= 480 else 12):
-            if empty:  # Ever changing, so that the detector must search each frame.
-                picture = rng.integers(60, 200, (6, 6, 3), np.uint8)
-            square, side = cv2.resize(picture, (height, height)), (width - height) // 2
-            wide = cv2.copyMakeBorder(square, 0, 0, side, side, cv2.BORDER_REPLICATE)
-            wide[:1024, :1024] = noisy(wide[:1024, :1024], rng, 4)
-            data = cv2.imencode(kind, wide, options)[1].tobytes()
-            frames.append(Frame(Opcode.BINARY, data).serialize(mask=True))
-        clips.append(frames)
+        frames = islice(Video(str(path)), 96 if height <= 480 else 12)
+        clips.append([widened(picture, width, height) for _, picture in frames])
     return clips
+
+
+def wired(pictures: Sequence[Image], kind: str = ".jpg") -> list[bytes]:
+    """WebSocket messages, with a sensor's noise so that the pictures have a real weight."""
+    rng = np.random.default_rng(0)
+    options = [cv2.IMWRITE_JPEG_QUALITY, 85] if kind == ".jpg" else []
+    messages = []
+    for picture in pictures:
+        grainy = picture.copy()
+        grainy[:1024, :1024] = noisy(picture[:1024, :1024], rng, 4)
+        data = cv2.imencode(kind, grainy, options)[1].tobytes()
+        messages.append(Frame(Opcode.BINARY, data).serialize(mask=True))
+    return messages
+
+
+@cache
+def footage(width: int = 640, height: int = 480, kind: str = ".jpg") -> Footage:
+    """The demo's patients, as cameras send them."""
+    return [wired(clip, kind) for clip in patients(width, height)]
 
 
 @dataclass(frozen=True)
@@ -68,6 +85,11 @@ class Server:
     url: str
     client: httpx.Client
     process: psutil.Process
+
+    def peak_megabytes(self) -> float:
+        """The most memory that it has held. Linux alone keeps that figure."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def admin(url: str) -> httpx.Client:
@@ -87,15 +109,44 @@ def served(**settings: object) -> Iterator[Server]:
             yield Server(url, client, psutil.Process(process.pid))
 
 
+class Answer(NamedTuple):
+    """What came of one frame."""
+
+    bed: int
+    place: int
+    """Its number in the bed's clip."""
+    status: str | None
+    """None if it was skipped, or an error."""
+    sent: float
+    heard: float
+
+
+def _place(number: int, frames: int) -> int:
+    """A clip plays to and fro, so that the head never jumps."""
+    place = number % (2 * frames)
+    return min(place, 2 * frames - 1 - place)
+
+
 @dataclass
 class Load:
-    """Only readings with the wanted status count: no skipped frame, and no error."""
+    """Only scored frames count towards its rate: no skipped frame, and no error."""
 
     seconds: float
-    status: str = "ok"
-    latencies: list[float] = field(default_factory=list)
-    by_bed: Counter[int] = field(default_factory=Counter)
-    sent: int = 0
+    settling: float = WARM_UP
+    """Seconds before those, in which nothing is counted."""
+    is_staggered: bool = False
+    """Whether each bed starts at another place in its clip."""
+    answers: list[Answer] = field(default_factory=list)
+    written: int = 0
+    """All the frames, with those that were sent while settling."""
+
+    @property
+    def latencies(self) -> list[float]:
+        return [answer.heard - answer.sent for answer in self.answers if answer.status == "ok"]
+
+    @property
+    def by_bed(self) -> Counter[int]:
+        return Counter(answer.bed for answer in self.answers if answer.status == "ok")
 
     @property
     def rate(self) -> float:
@@ -111,13 +162,12 @@ class Load:
             stream_url(url, str(bed)), additional_headers=HEADERS, **options
         ) as socket:
             numbers, planned = count(), count()
+            first = bed * 37 if self.is_staggered else 0
 
             def send(due: float) -> None:
                 number = next(numbers)
-                self.sent += due >= start
-                # To and fro, so that the head never jumps.
-                place = number % (2 * len(frames))
-                socket.transport.write(frames[min(place, 2 * len(frames) - 1 - place)])
+                self.written += 1
+                socket.transport.write(frames[_place(number + first, len(frames))])
                 if rate and due + 1 / rate < end:
                     later(due + 1 / rate)
 
@@ -129,9 +179,9 @@ class Load:
             while times:
                 answer, heard = json.loads(await socket.recv()), time.perf_counter()
                 sent = times.pop(answer["frame"])
-                if start <= heard <= end and answer.get("status") == self.status:
-                    self.latencies.append(heard - sent)
-                    self.by_bed[bed] += 1
+                if start <= heard <= end:
+                    place = _place(answer["frame"] + first, len(frames))
+                    self.answers.append(Answer(bed, place, answer.get("status"), sent, heard))
                 if not rate and heard < end:
                     times[next(planned)] = heard
                     send(heard)
@@ -148,7 +198,7 @@ class Load:
 
         async def ward() -> None:
             others = [asyncio.create_task(each) for each in beside]
-            start = time.perf_counter() + WARM_UP
+            start = time.perf_counter() + self.settling
             await asyncio.gather(
                 *(
                     self.camera(url, n, clips[n % len(clips)], start, rate / beds)

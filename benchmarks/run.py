@@ -10,13 +10,14 @@ import cluster
 import disk
 import inputs
 import lasting
+import mixed
 import pilot
 import queries
 import throughput
 
 _USUAL = (
-    throughput.ward, throughput.paper, lasting.delivery, queries.queries, inputs.pictures,
-    inputs.commands,
+    throughput.ward, mixed.empty, mixed.mixed, bandwidth.small, throughput.paper,
+    lasting.delivery, queries.queries, inputs.pictures, inputs.commands,
 )  # fmt: skip
 _LONG = (
     bandwidth.bandwidth,

@@ -24,7 +24,7 @@ def ward(seconds: float) -> Rows:
         yield f"Default bundle on {device}", f"{peak:.0f} frames/s, {peak / baseline:.1f}x"
 
         load = Load(seconds).run(url, clips, 20, rate=0.8 * peak)
-        scored = f"{len(load.latencies) / load.sent:.1%} scored"
+        scored = f"{len(load.latencies) / len(load.answers):.1%} scored"
         yield "Sent to answered at 80% of capacity, p99", f"{percentile(load.latencies)}; {scored}"
 
         rest: list[float] = []

@@ -8,9 +8,9 @@ import numpy as np
 from painmodels.batching import Ask
 from painmodels.bundle import Network
 from painmodels.crop import Box
-from painmodels.images import decode
 from painmodels.labels import ACTION_UNITS, LEVELS, UNIT
 from painmodels.observation import Observation, Status
+from painmodels.picture import Decoder
 
 _SCRIPT = (*LEVELS, *(status for status in Status if status is not Status.OK), "stranger")
 _VAS = (0.3, 2.0, 4.5, 7.0)
@@ -93,9 +93,9 @@ class ScriptedPerception:
         """A scripted VAS has no window."""
 
     def observe(self, frame, seconds, resting):
-        decoded = decode(frame)
+        decoded = Decoder().read(frame)
         yield Ask(Network.RELATION, np.zeros((1, 3, 16), np.float32))
-        shown = _SCRIPT[int(decoded.mean()) // 25 % len(_SCRIPT)]
+        shown = _SCRIPT[int(decoded.overview.mean()) // 25 % len(_SCRIPT)]
         if shown == "stranger" and self.is_confirmed:
             shown = "none"
         elif shown in LEVELS and not (self.may_choose or self.is_confirmed):

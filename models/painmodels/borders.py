@@ -5,8 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from painmodels.arrays import Array, Image
-from painmodels.crop import Box, crop
+from painmodels.arrays import Array
+from painmodels.crop import Box
+from painmodels.picture import Picture
 
 _HEAD_PIXELS = 36
 _REACH_PIXELS = 4 * _HEAD_PIXELS
@@ -33,10 +34,10 @@ class _Lines(NamedTuple):
     """For each line, how many of its points are on an edge, counted from its left end."""
 
 
-def has_border(picture: Image, head: Box) -> bool:
+def has_border(picture: Picture, head: Box) -> bool:
     """Whether four straight edges meet around the head, upright but in any usual perspective."""
     size = len(_ALONG)
-    view = crop(picture, Box(head.x, head.y, head.side * size / _HEAD_PIXELS), size)
+    view = picture.crop(Box(head.x, head.y, head.side * size / _HEAD_PIXELS), size)
     across = _strongest(cv2.Sobel(view, cv2.CV_16S, 1, 0, ksize=1))
     down = _strongest(cv2.Sobel(view, cv2.CV_16S, 0, 1, ksize=1))
     level_edges = (down >= _LEAST_EDGE_GREY_LEVELS) & (down > _LEAST_STEEPNESS * across)

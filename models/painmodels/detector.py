@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,14 +12,33 @@ from painmodels.arrays import Array, Image
 from painmodels.batching import Ask, Job
 from painmodels.bundle import Network
 from painmodels.crop import Box
+from painmodels.picture import Picture
 
 SIDES = {8: 22.0, 16: 56.0}
 """The network's two grids: pixels between cells, and the head size that each expects."""
 
-_SMALLEST_HEAD = 48
-_SEEN_FROM = 17
+ALL_TURNS = (0, 1, 2, 3)
+"""Quarter turns clockwise."""
+SMALLEST_HEAD = 48
+"""In pixels. Smaller ones are not looked for."""
+
 _WIDEST_VIEW = 704
 _TURNS = (None, cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE)
+
+
+class Reach(NamedTuple):
+    """Which heads a search must find, and how far it stretches the network to find them."""
+
+    smallest_head: float = SMALLEST_HEAD
+    least_shown: int = 17
+    """The pixels that such a head has in the finest view."""
+    most_shown: int = 80
+    """The pixels that a head which fills the picture has in the coarsest view."""
+
+
+USUAL = Reach()
+GLANCE = Reach(least_shown=12, most_shown=120)
+"""Takes two fifths of the time, and misses a few more of the smallest heads."""
 
 
 @lru_cache(maxsize=64)
@@ -31,26 +51,31 @@ def cells(rows: int, columns: int) -> Array:
     return np.concatenate(grids)
 
 
-def _views(picture: Image) -> Iterator[tuple[Image, float]]:
+def _views(picture: Picture, reach: Reach) -> Iterator[tuple[Image, float]]:
     """The picture at the few scales between which every head has a size the network knows."""
-    rows, columns = picture.shape[:2]
-    coarsest = 80 / min(rows, columns)
-    scale = min(max(_SEEN_FROM / _SMALLEST_HEAD, coarsest), _WIDEST_VIEW / max(rows, columns))
+    rows, columns = picture.shape
+    coarsest = reach.most_shown / min(rows, columns)
+    finest = max(reach.least_shown / reach.smallest_head, coarsest)
+    scale = min(finest, _WIDEST_VIEW / max(rows, columns))
+    pixels = picture.at_least(columns * scale)
     while True:
         size = max(round(columns * scale), 1), max(round(rows * scale), 1)
-        while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
-            half = picture.shape[1] // 2, picture.shape[0] // 2
-            picture = cv2.resize(picture[: 2 * half[1], : 2 * half[0]], half)
-        picture = cv2.resize(picture, size)
+        while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
+            half = pixels.shape[1] // 2, pixels.shape[0] // 2
+            pixels = cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half)
+        pixels = cv2.resize(pixels, size)
         pad = [(-length) % 16 for length in size]
-        yield cv2.copyMakeBorder(picture, 0, pad[1], 0, pad[0], cv2.BORDER_REPLICATE), scale
+        yield cv2.copyMakeBorder(pixels, 0, pad[1], 0, pad[0], cv2.BORDER_REPLICATE), scale
         if scale <= 1.25 * coarsest:
             return
         scale = max(scale / 4, coarsest)
 
 
 def find_heads(
-    picture: Image, turns: Collection[int] = (0, 1, 2, 3), least: float = 0.0
+    picture: Picture,
+    turns: Collection[int] = ALL_TURNS,
+    least: float = 0.0,
+    reach: Reach = USUAL,
 ) -> Job[list[Box]]:
     """Likely heads, best first, within 50 degrees of each of `turns` quarter turns clockwise.
 
@@ -58,7 +83,7 @@ def find_heads(
     net decides which way up it is.
     """
     found: list[tuple[float, Box]] = []
-    for view, scale in _views(picture):
+    for view, scale in _views(picture, reach):
         middle = complex(view.shape[1] - 1, view.shape[0] - 1) / 2
         for turn in turns:
             code = _TURNS[turn]

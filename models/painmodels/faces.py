@@ -9,8 +9,9 @@ import numpy as np
 from painmodels.arrays import Array, Image
 from painmodels.batching import Ask, Job
 from painmodels.bundle import Network
-from painmodels.crop import Box, crop
-from painmodels.detector import find_heads
+from painmodels.crop import Box
+from painmodels.detector import ALL_TURNS, USUAL, Reach, find_heads
+from painmodels.picture import Picture
 
 _MOST_HEADS = 12
 _SMALLEST_SIDE = 24
@@ -36,10 +37,10 @@ class Face:
         return self.covered >= 0.5
 
 
-def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
+def read_face(picture: Picture, box: Box, size: int) -> Job[Face]:
     """The face in or near `box`. It is cut again while its landmarks say that the crop is off."""
     for _ in range(3):
-        cut = crop(picture, box, size)
+        cut = picture.crop(box, size)
         landmarks, sight, units = yield Ask(Network.FACE, cut[None])
         present, covered = sight[0].tolist()
         points = box.place(landmarks[0])
@@ -58,12 +59,16 @@ def read_face(picture: Image, box: Box, size: int) -> Job[Face]:
 
 
 def find_faces(
-    picture: Image, size: int, turns: Collection[int] = (0, 1, 2, 3), besides: Box | None = None
+    picture: Picture,
+    size: int,
+    turns: Collection[int] = ALL_TURNS,
+    besides: Box | None = None,
+    reach: Reach = USUAL,
 ) -> Job[list[Face]]:
     """Every head that the detector proposes and the face net is sure of."""
     faces: list[Face] = []
     taken = [besides] if besides else []
-    for box in (yield from find_heads(picture, turns))[:_MOST_HEADS]:
+    for box in (yield from find_heads(picture, turns, reach=reach))[:_MOST_HEADS]:
         if any(_within(box, other) for other in taken):
             continue
         face = yield from read_face(picture, box, size)
@@ -78,10 +83,11 @@ def find_faces(
     return [f for f in faces if not f.hidden or not any(_within(f.box, b) for b in taken)]
 
 
-def still_a_head(picture: Image, box: Box) -> Job[bool]:
+def still_a_head(picture: Picture, box: Box) -> Job[bool]:
     """The detector's second opinion on a box that the face net has moved."""
     middle = Box(39.5, 39.5, 50)
-    heads = yield from find_heads(crop(picture, box.scaled(1.6), 80), turns=(0,), least=-0.5)
+    around = Picture.of(picture.crop(box.scaled(1.6), 80))
+    heads = yield from find_heads(around, turns=(0,), least=-0.5)
     return any(_within(head, middle) for head in heads)
 
 

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from painmodels.arrays import Array, Image
+from painmodels.arrays import Array
 from painmodels.faces import Face
 from painmodels.motion import Pose, shift_share, smoothed
+from painmodels.picture import Picture
 from painmodels.scene import Scene
 
 FROZEN_AFTER = 8.0
@@ -13,6 +14,7 @@ FROZEN_AFTER = 8.0
 
 # After a sign of life, none is looked for during this time.
 _REST_SECONDS = 1.0
+_WARY_SECONDS = 0.9
 _MOVEMENT_INTERVAL_SECONDS = 0.45
 _LONGEST_STEP_SECONDS = 0.5
 
@@ -38,13 +40,13 @@ _MOST_SIZES = 4
 class _Reference:
     """A picture from early in a still spell."""
 
-    def __init__(self, picture: Image, scene: Scene, face: Face, seconds: float) -> None:
+    def __init__(self, picture: Picture, scene: Scene, face: Face, seconds: float) -> None:
         self._thumbnail = scene.thumbnail
         self._pixels = _working_copy(picture)
         self._pose = Pose.of(face, picture)
         self._compared_at = seconds
 
-    def differs_from(self, picture: Image, scene: Scene, face: Face, seconds: float) -> bool:
+    def differs_from(self, picture: Picture, scene: Scene, face: Face, seconds: float) -> bool:
         """Whether the room has changed, or the face or anything else in it has moved."""
         changed = cv2.absdiff(scene.thumbnail, self._thumbnail) > _CHANGED_GREY_LEVELS
         if changed.any(1).sum() > _TEXT_ROWS:
@@ -67,7 +69,12 @@ class Freeze:
         self._seen_at = 0.0
         self._still_seconds = 0.0
         self._noisy_frames = 0
-        self._references: dict[tuple[int, ...], _Reference] = {}
+        self._references: dict[object, _Reference] = {}
+
+    @property
+    def is_wary(self) -> bool:
+        """Whether signs of life are overdue, so that the faintest must not be averaged away."""
+        return self._still_seconds >= _WARY_SECONDS
 
     def repeats_exactly(self, scene: Scene, at: float) -> bool:
         """Takes each picture in turn, and says whether no pixel has changed for too long."""
@@ -76,7 +83,7 @@ class Freeze:
             self._changed_at = at
         return at - self._changed_at >= FROZEN_AFTER
 
-    def is_lifeless(self, picture: Image, scene: Scene, face: Face, at: float) -> bool:
+    def is_lifeless(self, picture: Picture, scene: Scene, face: Face, at: float) -> bool:
         """Says whether a picture with a face has shown neither noise nor movement for too long.
 
         It is not asked of an empty bed, which under a denoising camera shows neither.
@@ -106,13 +113,13 @@ class Freeze:
             self._noisy_frames = max(self._noisy_frames - 2, 0)
         return self._noisy_frames >= _NOISY_FRAMES
 
-    def _has_movement(self, picture: Image, scene: Scene, face: Face) -> bool:
+    def _has_movement(self, picture: Picture, scene: Scene, face: Face) -> bool:
         seconds = self._still_seconds
-        if picture.shape in self._references:
-            return self._references[picture.shape].differs_from(picture, scene, face, seconds)
+        if picture.layout in self._references:
+            return self._references[picture.layout].differs_from(picture, scene, face, seconds)
         if len(self._references) == _MOST_SIZES:
             del self._references[next(iter(self._references))]
-        self._references[picture.shape] = _Reference(picture, scene, face, seconds)
+        self._references[picture.layout] = _Reference(picture, scene, face, seconds)
         return False
 
 
@@ -131,5 +138,5 @@ def _flicker(scenes: list[Scene]) -> tuple[float, float]:
     return float(share), float(correlation)
 
 
-def _working_copy(picture: Image) -> Array:
-    return smoothed(cv2.resize(picture, _WORKING_SIZE, interpolation=cv2.INTER_AREA))
+def _working_copy(picture: Picture) -> Array:
+    return smoothed(cv2.resize(picture.overview, _WORKING_SIZE, interpolation=cv2.INTER_AREA))

@@ -1,6 +1,7 @@
 """Turns a camera's bytes into a picture, or says why not."""
 
 import io
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def shrunk(picture: Image, longest: int) -> Image:
     return cv2.resize(picture, None, fx=by, fy=by, interpolation=cv2.INTER_AREA)
 
 
-def _divisor(side: int, enough: int) -> int:
+def divisor_for(side: int, enough: int) -> int:
     """Returns 4, 2 or 1: the most that `side` can be divided by and still be `enough`."""
     for divisor in (4, 2):
         if 0 < enough * divisor <= side:
@@ -56,7 +57,7 @@ def _divisor(side: int, enough: int) -> int:
 
 def reduced(picture: Image, enough: int) -> Image:
     """Returns the picture at the size that `decode` would give to its JPEG."""
-    divisor = _divisor(max(picture.shape[:2]), enough)
+    divisor = divisor_for(max(picture.shape[:2]), enough)
     while divisor > 1 and min(picture.shape[:2]) > 1:
         picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         divisor //= 2
@@ -67,7 +68,8 @@ class Header(NamedTuple):
     """What an image's first bytes say of it."""
 
     format: str
-    longest_side: int
+    columns: int
+    rows: int
     is_plain_jpeg: bool
     """Whether it is as cameras send them: in colour, and with no EXIF that could turn it."""
     quantisation: object
@@ -78,6 +80,12 @@ class Header(NamedTuple):
     def fits(self, data: bytes) -> bool:
         """Whether `data` is a JPEG with this very header, which then need not be read again."""
         return self.format == "JPEG" and data.startswith(self.prefix)
+
+    def divisor_for(self, enough: int) -> int:
+        """Returns by how much `decode` divides its sides. Only a JPEG decodes smaller."""
+        if self.format != "JPEG":
+            return 1
+        return divisor_for(max(self.columns, self.rows), enough)
 
 
 def read_header(data: bytes, formats: tuple[str, ...] = _FORMATS) -> Header:
@@ -93,7 +101,7 @@ def read_header(data: bytes, formats: tuple[str, ...] = _FORMATS) -> Header:
     is_plain_jpeg = image.format == "JPEG" and image.mode == "RGB" and "exif" not in image.info
     quantisation = getattr(image, "quantization", None)
     prefix = data[: head.tell()]
-    return Header(str(image.format), max(image.size), is_plain_jpeg, quantisation, prefix)
+    return Header(str(image.format), *image.size, is_plain_jpeg, quantisation, prefix)
 
 
 def decode(data: bytes, header: Header | None = None, enough: int = 0) -> Image:
@@ -115,12 +123,14 @@ def _pixels(data: bytes, header: Header, enough: int) -> Image | None:
     # Given padding, a JPEG decoder invents the rows that are missing: look for the end marker.
     if data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9", len(header.prefix)) < 0:
         return None
-    divisor = 1
-    if header.format == "JPEG":
-        divisor = _divisor(header.longest_side, enough)
-    if header.is_plain_jpeg and divisor == 1:
+    divisor = header.divisor_for(enough)
+    if header.is_plain_jpeg:
+        rows = math.ceil(header.rows / divisor)
+        columns = math.ceil(header.columns / divisor)
         # This gives the same pixels sooner, but only of a flawless file.
         with suppress(ValueError):
-            picture: Image = simplejpeg.decode_jpeg(data, "BGR", strict=True)
+            picture: Image = simplejpeg.decode_jpeg(
+                data, "BGR", min_height=rows, min_width=columns, strict=True
+            )
             return picture
     return cv2.imdecode(np.frombuffer(data, np.uint8), _READ_FLAGS[divisor])

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from painmodels.arrays import Array, Image
-from painmodels.crop import Box, crop
+from painmodels.crop import Box
 from painmodels.faces import Face
+from painmodels.picture import Picture
 
 # In squared grey levels. They keep a blank or unchanged tile from showing a shift.
 _LEAST_TEXTURE = 0.3
@@ -54,19 +55,19 @@ def shift_share(before: Array, after: Array, tiles: tuple[int, int]) -> float:
 class Pose:
     """A head at one moment, to compare with the same head later."""
 
-    shape: tuple[int, ...]
+    layout: object
     """That of its picture. Pictures of two sizes differ by a shift, and are not compared."""
     box: Box
     units: Array
     pixels: Array
 
     @classmethod
-    def of(cls, face: Face, picture: Image) -> "Pose":
+    def of(cls, face: Face, picture: Picture) -> "Pose":
         """Notes a face as it is in this picture."""
         box = replace(face.box, angle=0)
-        return cls(picture.shape, box, face.units, _pixels(picture, box))
+        return cls(picture.layout, box, face.units, _pixels(picture, box))
 
-    def has_moved(self, face: Face, picture: Image) -> bool:
+    def has_moved(self, face: Face, picture: Picture) -> bool:
         """Whether the head has breathed, moved or changed its expression since."""
         if face.box.distance(self.box) >= _MOVED_HEADS:
             return True
@@ -78,5 +79,5 @@ class Pose:
         return bool(new_expression and np.abs(pixels - self.pixels).max() >= _CHANGED_GREY_LEVELS)
 
 
-def _pixels(picture: Image, box: Box) -> Array:
-    return smoothed(crop(picture, box, _HEAD_PIXELS))
+def _pixels(picture: Picture, box: Box) -> Array:
+    return smoothed(picture.crop(box, _HEAD_PIXELS))

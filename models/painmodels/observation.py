@@ -7,7 +7,8 @@ from typing import NamedTuple
 import cv2
 
 from painmodels.arrays import Array, Image
-from painmodels.crop import Box, crop
+from painmodels.crop import Box
+from painmodels.picture import Picture
 
 _PORTRAIT_PIXELS = 256
 _PORTRAIT_MARGIN = 1.3
@@ -38,8 +39,7 @@ class Observation(NamedTuple):
     """PainNet's embedding of the newest segment."""
     yaw: float = 0.0
     """Degrees from a frontal view."""
-    picture: Image | None = None
-    """The picture as it was decoded, which may be smaller than it was sent."""
+    picture: Picture | None = None
     box: Box | None = None
     landmarks: Array | None = None
     """68 points. They and the box are in the pixels of `picture`."""
@@ -56,6 +56,6 @@ class Observation(NamedTuple):
         """Returns the head as a JPEG, which is the only part of a picture that is ever stored."""
         if self.picture is None or self.box is None:
             return None
-        upright = crop(self.picture, self.box.scaled(_PORTRAIT_MARGIN), _PORTRAIT_PIXELS)
+        upright = self.picture.crop(self.box.scaled(_PORTRAIT_MARGIN), _PORTRAIT_PIXELS)
         _, jpeg = cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 88])
         return jpeg.tobytes()

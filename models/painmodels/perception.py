@@ -4,6 +4,7 @@ It knows nothing of beds or alarms, and takes time from its frames. Its methods 
 whenever they need a network, so that `painmodels.batching` can join the calls of many cameras.
 """
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -12,21 +13,27 @@ from queue import SimpleQueue
 from painmodels.arrays import Array, Image
 from painmodels.batching import Ask, Job
 from painmodels.bundle import FRAME_SIZE, Manifest, Network
-from painmodels.crop import squeezed
+from painmodels.crop import Box, squeezed
 from painmodels.faces import Face
 from painmodels.freeze import Freeze
-from painmodels.images import Header, decode, read_header, reduced
 from painmodels.observation import Observation, Status
 from painmodels.people import Mark, People, Preference, Role
+from painmodels.picture import Decoder, Picture
 from painmodels.pose import yaw_of
 from painmodels.region import Region
 from painmodels.scene import Scene
 from painmodels.tracker import Tracker
 from painmodels.vas import RollingVas
 
-# As many as a stored portrait shows, and nearly twice what the networks see.
-_HEAD_PIXELS = 200
-_SMALLEST_REDUCED_SIDE = 640
+# An overview has as many pixels across the head as a stored portrait shows, and this long side.
+_AMPLE_HEAD_PIXELS = 200
+_AMPLE_SIDE = 640
+# That of a small picture has only what the networks see, since a portrait can decode it in no time.
+_SMALL_PICTURE_SIDE = 1280
+_LEAST_SIDE = 320
+# The detector looks at about a third of a picture's side.
+_SEARCHED_SHARE = 0.36
+_SMALL_DROP = 0.85
 
 
 class Perception:
@@ -38,22 +45,25 @@ class Perception:
         region: Region | None = None,
         may_choose: bool = True,
         preference: Preference | None = None,
+        thorough: bool = False,
     ) -> None:
         """Unless `may_choose`, nobody is scored until `confirm_patient` is called.
 
-        A `preference` says which of several faces is the patient's.
+        A `preference` says which of several faces is the patient's. While the face is lost, a
+        `thorough` one searches each picture that has changed, which is too dear for a ward.
         """
         self._manifest = manifest
         self._people = People(may_choose, preference)
-        self._tracker = Tracker(manifest.crop_size, region, self._people)
+        self._thorough = thorough
+        self._tracker = Tracker(manifest.crop_size, region, self._people, thorough)
         # A job may be running on another thread, so these wait for the start of the next one.
         self._orders: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._seconds = 0.0
         self._vas = RollingVas(manifest.window)
         self._freeze = Freeze()
-        self._header: Header | None = None
-        # The long side that the next picture needs for its head to be sharp; 0 for all of it.
-        self._needed_side = 0
+        self._decoder = Decoder()
+        self._overview_side = 0
+        """The long side that the next picture's overview needs; 0 for all of it."""
         self.decode_seconds = 0.0
         """How long the latest picture took to decode."""
 
@@ -87,12 +97,8 @@ class Perception:
         changes_before = self._people.changes
         while not self._orders.empty():
             self._orders.get()()
-        asked_side = self._needed_side
-        picture = self._read(frame, asked_side)
+        picture = self._read(frame)
         face = yield from self._find_face(picture, seconds)
-        if self._was_reduced_too_far(picture, asked_side):
-            picture = self._read(frame, 0)
-            face = yield from self._find_face(picture, seconds)
         if self._people.changes != changes_before:
             self.restart_vas()
         if isinstance(face, Status):
@@ -100,7 +106,7 @@ class Perception:
 
         shown = face.crop
         if self._manifest.input == "whole_frame":
-            shown = squeezed(picture, FRAME_SIZE)
+            shown = squeezed(picture.at_least(2 * FRAME_SIZE), FRAME_SIZE)
         (probabilities,) = yield Ask(Network.SAFEPA, shown[None])
         vas = yield from self._vas.add(seconds, face.units - resting)
         return Observation(
@@ -120,7 +126,7 @@ class Perception:
 
     def _aim(self, region: Region | None) -> None:
         self._people.choose_anew()
-        self._tracker = Tracker(self._manifest.crop_size, region, self._people)
+        self._tracker = Tracker(self._manifest.crop_size, region, self._people, self._thorough)
 
     def _confirm_patient(self) -> None:
         person = self._people.in_question(self._seconds)
@@ -130,20 +136,17 @@ class Perception:
     def _sees_stranger(self, status: Status) -> bool:
         return status is Status.UNCLEAR and self._people.in_question(self._seconds) is not None
 
-    def _read(self, frame: bytes | Image, needed_side: int) -> Image:
-        """Returns the picture, at a half or a quarter of its size if that is enough."""
+    def _read(self, frame: bytes | Image) -> Picture:
         if not isinstance(frame, bytes):
-            return reduced(frame, needed_side)
+            return Picture.of(frame, self._overview_side)
         started = time.perf_counter()
-        if self._header is None or not self._header.fits(frame):
-            self._header = read_header(frame)
-        picture = decode(frame, self._header, needed_side)
+        picture = self._decoder.read(frame, self._overview_side)
         self.decode_seconds = time.perf_counter() - started
         return picture
 
-    def _find_face(self, picture: Image, seconds: float) -> Job[Face | Status]:
+    def _find_face(self, picture: Picture, seconds: float) -> Job[Face | Status]:
         """Returns the patient's face, or the reason that there is none to score."""
-        scene = Scene.of(picture, self._header and self._header.quantisation)
+        scene = Scene.of(picture)
         is_repeated = self._freeze.repeats_exactly(scene, seconds)
         if scene.black:
             return Status.DARK
@@ -151,25 +154,24 @@ class Perception:
             return Status.FROZEN
         face = yield from self._tracker.follow(picture, scene, seconds)
         if isinstance(face, Face):
-            self._note_head_size(picture, face)
-            if self._freeze.is_lifeless(picture, scene, face, seconds):
-                return Status.FROZEN
-            return face
-        self._needed_side = 0
+            is_lifeless = self._freeze.is_lifeless(picture, scene, face, seconds)
+            self._want_side(self._side_for(face.box, picture))
+            return Status.FROZEN if is_lifeless else face
+        self._want_side(max(max(picture.shape) * _SEARCHED_SHARE, _LEAST_SIDE))
         if scene.dim and face is not Status.UNCLEAR:
             return Status.DARK
         return face
 
-    def _note_head_size(self, picture: Image, face: Face) -> None:
-        needed = max(picture.shape) * _HEAD_PIXELS / face.box.side
-        # Small changes are ignored, or a frozen picture could flicker between two sizes.
-        if abs(needed - self._needed_side) > 0.15 * needed:
-            self._needed_side = round(max(needed, _SMALLEST_REDUCED_SIDE))
-
-    def _was_reduced_too_far(self, picture: Image, asked_side: int) -> bool:
-        """Whether the large head has gone, so that a small one may not show at this size."""
+    def _side_for(self, head: Box, picture: Picture) -> float:
+        """Returns the long side that an overview needs, for this head to be sharp in it."""
         side = max(picture.shape)
-        may_be_reduced = 0 < asked_side <= side
-        if not may_be_reduced:
-            return False
-        return self._needed_side == 0 or self._needed_side > 1.5 * side
+        patient = self._people.patient
+        seeks_life = self._freeze.is_wary or not (patient and patient.has_moved)
+        if side > _SMALL_PICTURE_SIDE or seeks_life:
+            return max(side * _AMPLE_HEAD_PIXELS / head.side, _AMPLE_SIDE)
+        return max(side * self._manifest.crop_size / head.side, _LEAST_SIDE)
+
+    def _want_side(self, side: float) -> None:
+        """Ignores a small drop, or a frozen picture could flicker between two sizes."""
+        if not _SMALL_DROP * self._overview_side < side <= self._overview_side:
+            self._overview_side = math.ceil(side)

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.borders import has_border
 from painmodels.crop import Box
 from painmodels.faces import Face
 from painmodels.looks import Look, Looks, look_of
 from painmodels.motion import Pose
+from painmodels.picture import Picture
 
 _SAME_PERSON = 0.76
 """The least fit at which a face is taken for somebody who is known."""
@@ -30,14 +30,14 @@ class Sighting:
     """A face in one picture, with its look."""
 
     face: Face
-    picture: Image
+    picture: Picture
     at: float
     look: Look
     place: Box
     """Its box in widths of the picture, which stays the same when the picture is resized."""
 
     @classmethod
-    def of(cls, face: Face, picture: Image, at: float) -> Job["Sighting"]:
+    def of(cls, face: Face, picture: Picture, at: float) -> Job["Sighting"]:
         """Asks the look net about a face."""
         look = yield from look_of(face)
         place = face.box.zoomed(1 / picture.shape[1])
@@ -148,7 +148,7 @@ class Person:
         self._pose = None
 
     def _watch_for_movement(self, sighting: Sighting) -> None:
-        if self._pose is None or self._pose.shape != sighting.picture.shape:
+        if self._pose is None or self._pose.layout != sighting.picture.layout:
             self._pose = Pose.of(sighting.face, sighting.picture)
         elif self._pose.has_moved(sighting.face, sighting.picture):
             self.has_moved = True

@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from painmodels.arrays import Image
 from painmodels.crop import Box
+from painmodels.picture import Picture
 
 
 class Region(BaseModel):
@@ -37,7 +37,7 @@ class Region(BaseModel):
             raise ValueError("left must be less than right, and top less than bottom")
         return self
 
-    def holds(self, box: Box, picture: Image) -> bool:
+    def holds(self, box: Box, picture: Picture) -> bool:
         """Whether the centre of `box` is inside."""
         x = box.x / picture.shape[1]
         y = box.y / picture.shape[0]

@@ -8,6 +8,10 @@ import numpy as np
 
 from painmodels.arrays import Image
 from painmodels.crop import Box
+from painmodels.picture import Picture
+
+MOVEMENT_GREY_LEVELS = 10
+"""A part of the thumbnail that changes by more than this has moved."""
 
 _SAMPLE_SIZE_PIXELS = (128, 96)
 _THUMBNAIL_SIZE_PIXELS = (32, 24)
@@ -24,23 +28,23 @@ class Scene:
     shape: tuple[int, ...]
     """That of the whole picture."""
     coding: object
-    """Equal for two pictures that were compressed with the same settings."""
+    """Equal for two pictures that were compressed and decoded in the same way."""
     sample: Image
     """A grid of single grey pixels, which keep the sensor's noise."""
     thumbnail: Image
     """Averaged, which removes that noise."""
 
     @classmethod
-    def of(cls, picture: Image, coding: object = None) -> "Scene":
+    def of(cls, picture: Picture) -> "Scene":
         """Summarises a picture."""
-        pixels = cv2.resize(picture, _SAMPLE_SIZE_PIXELS, interpolation=cv2.INTER_NEAREST)
+        pixels = cv2.resize(picture.overview, _SAMPLE_SIZE_PIXELS, interpolation=cv2.INTER_NEAREST)
         sample = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
         thumbnail = cv2.resize(sample, _THUMBNAIL_SIZE_PIXELS, interpolation=cv2.INTER_AREA)
-        return cls(picture.shape, coding, sample, thumbnail)
+        return cls(picture.shape, (picture.layout, picture.quantisation), sample, thumbnail)
 
     def is_coded_like(self, other: "Scene") -> bool:
         """Whether one picture would have come out the same in both."""
-        return self.shape == other.shape and self.coding == other.coding
+        return self.coding == other.coding
 
     @property
     def black(self) -> bool:

@@ -12,12 +12,15 @@ import cv2
 from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.crop import Box
+from painmodels.detector import ALL_TURNS, SMALLEST_HEAD, USUAL, Reach
 from painmodels.faces import SURE, Face, find_faces, read_face, still_a_head
 from painmodels.observation import Status
 from painmodels.people import People
 from painmodels.person import Sighting
+from painmodels.picture import Picture
 from painmodels.region import Region
-from painmodels.scene import Scene
+from painmodels.scene import MOVEMENT_GREY_LEVELS, Scene
+from painmodels.search import SearchSchedule
 
 _SURVEY_INTERVAL_SECONDS = 1.5
 _DOUBTFUL_SURVEY_INTERVAL_SECONDS = 0.7
@@ -25,24 +28,21 @@ _EAGER_SURVEY_INTERVAL_SECONDS = 0.3
 _FULL_SURVEY_INTERVAL_SECONDS = 4.0
 _ARRIVAL_SHARE = 0.01
 _MAX_UNCONFIRMED_SURVEYS = 4
+# Beside a large head in a large picture, a survey leaves out the heads that are far smaller.
+_SMALLEST_RIVAL_SHARE = 1 / 5
+_FULLY_SURVEYED_SIDE = 640
 
 _LOOK_INTERVAL_SECONDS = 1.0
 _LOOK_AGAIN_GREY_LEVELS = 10
 _THUMBNAIL_SIZE_PIXELS = (8, 8)
 _UNBROKEN_SECONDS = 1.0
 
-_STILL_SEARCH_INTERVAL_SECONDS = 1.0
-_STIRRING_SEARCH_INTERVAL_SECONDS = 0.18
-_LONG_LOST_SECONDS = 3.0
-_MOVEMENT_GREY_LEVELS = 10
-_MAX_STIRRING_SHARE = 0.1
 _APART_HEADS = 1.0
 
 _NEW_VIEW_GAP_SECONDS = 10.0
 _NEW_VIEW_GREY_LEVELS = 20
 _NEW_VIEW_SHARE = 0.5
 
-_ALL_QUARTER_TURNS = (0, 1, 2, 3)
 # Visitors stand or sit, so every other survey is upright.
 _SURVEY_TURNS = (0, 1, 0, 3, 0, 2)
 
@@ -54,13 +54,6 @@ class _Frame:
 
 
 @dataclass(frozen=True, slots=True)
-class _FailedSearch:
-    at: float
-    scene: Scene
-    status: Status
-
-
-@dataclass(frozen=True, slots=True)
 class _LastLook:
     at: float
     thumbnail: Image
@@ -69,7 +62,10 @@ class _LastLook:
 class Tracker:
     """Finds one bed's patient in each picture, within `region`, as a crop of `size` pixels."""
 
-    def __init__(self, size: int, region: Region | None, people: People) -> None:
+    def __init__(
+        self, size: int, region: Region | None, people: People, thorough: bool = False
+    ) -> None:
+        """A `thorough` one searches each picture that has changed, whatever that costs."""
         self._crop_size = size
         self._region = region or Region()
         self._people = people
@@ -80,10 +76,11 @@ class Tracker:
         self._survey_turns = cycle(_SURVEY_TURNS)
         self._unconfirmed_surveys = 0
         self._last_look: _LastLook | None = None
-        self._failed_search: _FailedSearch | None = None
-        self._lost_at = -math.inf
+        self._schedule = SearchSchedule(thorough)
+        self._why_lost: Status | None = None
+        """What the last search came to, until the patient is found again."""
 
-    def follow(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
+    def follow(self, picture: Picture, scene: Scene, at: float) -> Job[Face | Status]:
         """Returns the patient's face at `at` seconds, or the reason that there is none to score."""
         previous = self._previous
         self._previous = _Frame(at, scene)
@@ -92,34 +89,36 @@ class Tracker:
         face = yield from self._find(picture, scene, at)
         if not isinstance(face, Face):
             return face
+        self._why_lost = None
+        self._schedule.note_followed(at)
         self._scene_with_patient = scene
         return Status.UNCLEAR if self._people.is_in_doubt else face
 
-    def _find(self, picture: Image, scene: Scene, at: float) -> Job[Face | Status]:
+    def _find(self, picture: Picture, scene: Scene, at: float) -> Job[Face | Status]:
         """Looks first where the face last was, since searching the picture costs far more."""
+        if self._why_lost and self._schedule.can_skip(scene, at):
+            return self._why_lost
         covered = False
         patient = self._people.patient
         if patient and self._unconfirmed_surveys < _MAX_UNCONFIRMED_SURVEYS:
             box = patient.place.zoomed(scene.width)
             face = yield from read_face(picture, box, self._crop_size)
             if (yield from self._continue_track(face, picture, at)):
-                self._failed_search = None
                 return (yield from self._survey_if_due(picture, scene, face, at))
             covered = face.shows and face.hidden
 
-        if self._failed_search is None:
-            self._lost_at = at
-        elif self._search_can_wait(self._failed_search, scene, at):
-            return self._failed_search.status
-        return (yield from self._search(picture, scene, at, covered))
+        turns = self._schedule.turns_due(scene, at)
+        if self._why_lost and not turns:
+            return self._why_lost
+        return (yield from self._search(picture, scene, at, turns, covered))
 
-    def _continue_track(self, face: Face, picture: Image, at: float) -> Job[bool]:
+    def _continue_track(self, face: Face, picture: Picture, at: float) -> Job[bool]:
         """Takes the face at the patient's last place as theirs if it can be, and says whether."""
         patient = self._people.patient
         assert patient is not None
         if not face.shows or face.hidden or not self._region.holds(face.box, picture):
             return False
-        was_lost = self._failed_search is not None
+        was_lost = self._why_lost is not None
         # After a break in the track, the face net must be as sure as for a new face.
         if was_lost and face.present < SURE:
             return False
@@ -140,20 +139,21 @@ class Tracker:
         difference = cv2.norm(thumbnail, last.thumbnail, cv2.NORM_L1) / thumbnail.size
         return difference < _LOOK_AGAIN_GREY_LEVELS
 
-    def _survey_if_due(self, picture: Image, scene: Scene, face: Face, at: float) -> Job[Face]:
+    def _survey_if_due(self, picture: Picture, scene: Scene, face: Face, at: float) -> Job[Face]:
         """Looks for other faces now and then, and returns the one that is the patient's then."""
         turns = self._turns_to_survey(scene, face.box, at)
         if not turns:
             return face
         self._surveyed_at = at
-        if turns == _ALL_QUARTER_TURNS:
+        if turns == ALL_TURNS:
             self._fully_surveyed = _Frame(at, scene)
         # Without this, a pillow that once passed for a face could read "no pain" for ever.
         if (yield from still_a_head(picture, face.box)):
             self._unconfirmed_surveys = 0
         else:
             self._unconfirmed_surveys += 1
-        others = yield from self._faces_in_region(picture, turns, besides=face.box)
+        reach = Reach(_smallest_rival(face.box, picture))
+        others = yield from self._faces_in_region(picture, turns, face.box, reach)
         sightings = yield from _sightings(others, picture, at)
         successor = self._people.note_beside_patient(sightings, at)
         return successor.face if successor else face
@@ -161,7 +161,7 @@ class Tracker:
     def _turns_to_survey(self, scene: Scene, head: Box, at: float) -> tuple[int, ...]:
         """Returns the quarter turns at which the picture should be searched now, if any."""
         if self._somebody_may_have_come(scene, head, at):
-            return _ALL_QUARTER_TURNS
+            return ALL_TURNS
         interval_seconds = _SURVEY_INTERVAL_SECONDS
         if self._people.is_in_doubt:
             interval_seconds = _DOUBTFUL_SURVEY_INTERVAL_SECONDS
@@ -179,45 +179,39 @@ class Tracker:
             interval_seconds = _EAGER_SURVEY_INTERVAL_SECONDS
         if at - last.at < interval_seconds:
             return False
-        changed_share = scene.changed_share(last.scene, _MOVEMENT_GREY_LEVELS, away_from=head)
+        changed_share = scene.changed_share(last.scene, MOVEMENT_GREY_LEVELS, away_from=head)
         return changed_share >= _ARRIVAL_SHARE
 
-    def _search_can_wait(self, failed: _FailedSearch, scene: Scene, at: float) -> bool:
-        """Whether so little has changed since a failed search that its result still holds."""
-        if scene.shape != failed.scene.shape:
-            return False
-        waited_seconds = at - failed.at
-        moved_share = scene.changed_share(failed.scene, _MOVEMENT_GREY_LEVELS)
-        if moved_share == 0:
-            return waited_seconds < _STILL_SEARCH_INTERVAL_SECONDS
-        # A search costs as much as six scored frames, and a blanket can stir all night.
-        long_lost = at - self._lost_at > _LONG_LOST_SECONDS
-        if long_lost and moved_share < _MAX_STIRRING_SHARE:
-            return waited_seconds < _STIRRING_SEARCH_INTERVAL_SECONDS
-        return False
+    def _search(
+        self, picture: Picture, scene: Scene, at: float, turns: tuple[int, ...], covered: bool
+    ) -> Job[Face | Status]:
+        """Searches at these turns, and at all of them if that shows any face.
 
-    def _search(self, picture: Image, scene: Scene, at: float, covered: bool) -> Job[Face | Status]:
-        """Searches the whole picture. `covered` says that the tracked face was just seen hidden."""
-        found = yield from self._faces_in_region(picture, _ALL_QUARTER_TURNS)
+        `covered` says that the tracked face was just seen hidden.
+        """
+        reach = self._schedule.reach_for(turns)
+        found = yield from self._faces_in_region(picture, turns, reach=reach)
+        if found and turns != ALL_TURNS:
+            turns = ALL_TURNS
+            found = (yield from self._faces_in_region(picture, turns)) or found
         sightings = yield from _sightings(found, picture, at)
         overlooked = [each for each in sightings if self._was_there_all_along(each, scene)]
         self._people.note_as_not_patient(overlooked)
         chosen = self._people.find_patient(sightings)
         if chosen:
-            self._failed_search = None
             self._surveyed_at = at
             self._fully_surveyed = _Frame(at, scene)
             self._unconfirmed_surveys = 0
             return chosen.face
 
+        self._schedule.note_search(turns, scene, at, saw_faces=bool(found))
         if covered or (found and not sightings):
-            status = Status.COVERED
+            self._why_lost = Status.COVERED
         elif found:
-            status = Status.UNCLEAR
+            self._why_lost = Status.UNCLEAR
         else:
-            status = Status.NO_FACE
-        self._failed_search = _FailedSearch(at, scene, status)
-        return status
+            self._why_lost = Status.NO_FACE
+        return self._why_lost
 
     def _was_there_all_along(self, sighting: Sighting, scene: Scene) -> bool:
         """Whether a face was beside the patient unnoticed, as a small photo of them can be."""
@@ -227,22 +221,32 @@ class Tracker:
         if patient.place.distance(sighting.place) < _APART_HEADS:
             return False
         head = sighting.face.box
-        return scene.is_unchanged_at(head, self._scene_with_patient, _MOVEMENT_GREY_LEVELS)
+        return scene.is_unchanged_at(head, self._scene_with_patient, MOVEMENT_GREY_LEVELS)
 
     def _faces_in_region(
-        self, picture: Image, turns: tuple[int, ...], besides: Box | None = None
+        self,
+        picture: Picture,
+        turns: tuple[int, ...],
+        besides: Box | None = None,
+        reach: Reach = USUAL,
     ) -> Job[list[Face]]:
-        faces = yield from find_faces(picture, self._crop_size, turns, besides)
+        faces = yield from find_faces(picture, self._crop_size, turns, besides, reach)
         return [face for face in faces if self._region.holds(face.box, picture)]
 
 
-def _sightings(faces: list[Face], picture: Image, at: float) -> Job[list[Sighting]]:
+def _sightings(faces: list[Face], picture: Picture, at: float) -> Job[list[Sighting]]:
     """Returns the faces whose eyes show, with their looks."""
     sightings = []
     for face in faces:
         if not face.hidden:
             sightings.append((yield from Sighting.of(face, picture, at)))
     return sightings
+
+
+def _smallest_rival(head: Box, picture: Picture) -> float:
+    """Returns the pixels of the smallest head that a survey must find beside the patient's."""
+    in_a_small_picture = SMALLEST_HEAD * max(picture.shape) / _FULLY_SURVEYED_SIDE
+    return max(min(head.side * _SMALLEST_RIVAL_SHARE, in_a_small_picture), SMALLEST_HEAD)
 
 
 def _is_new_view(previous: _Frame, scene: Scene, at: float) -> bool:

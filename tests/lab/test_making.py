@@ -21,12 +21,13 @@ from painlab.training.loop import Run, fit, trained
 from painmodels.batching import run_alone
 from painmodels.bundle import DEFAULT_BUNDLE, Bundle, Network
 from painmodels.faces import find_faces
+from painmodels.picture import Picture
 from painmodels.sessions import Sessions
 from support import jpeg, missing, run
 
 
 def landmarks_of(sessions, picture):
-    (face,) = run_alone(sessions.run, find_faces(picture, 112))
+    (face,) = run_alone(sessions.run, find_faces(Picture.of(picture), 112))
     return face.box.place(sessions.run(Network.FACE, face.crop[None])[0][0]), face.box
 
 

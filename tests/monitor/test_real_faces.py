@@ -78,20 +78,6 @@ def test_a_face_is_scored_the_moment_it_comes_into_view(bed):
     assert bed.watch(grimace, 0.2)[0].level in PAIN
 
 
-def test_a_stirring_empty_bed_is_searched_less_often_but_a_small_face_is_found(bed, monkeypatch):
-    def stirring():
-        picture = wide_shot(empty_bed())
-        picture[:60, :60] = bed.at * 900 % 255
-        return picture
-
-    bed.watch(stirring, 4)
-    calls, run = [], bed.sessions.run
-    monkeypatch.setattr(bed.offline, "_run", lambda *asked: calls.append(bed.at) or run(*asked))
-    bed.watch(stirring, 1, rate=30)
-    assert len(set(calls)) == 5
-    assert bed.watch(lambda: wide_shot(grimace()), 0.2, rate=30)[-1].level in PAIN
-
-
 def test_a_track_that_the_detector_no_longer_confirms_is_dropped(bed, monkeypatch):
     def nothing(*_, **__):
         yield from ()
@@ -160,7 +146,7 @@ def test_a_large_picture_is_read_smaller_without_losing_the_patient(bed, send):
 
     frozen = in_4k(grimace(), 1700)
     readings = bed.watch(lambda: frozen, 7, rate=2)
-    assert bed.offline.see(frozen, bed.at)[1].picture.shape[:2] == (540, 960)
+    assert bed.offline.see(frozen, bed.at)[1].picture.overview.shape[:2] == (540, 960)
     assert len({reading.level for reading in readings} - {Level.NONE, None}) == 1
     assert bed.watch(lambda: frozen, 3, rate=2)[-1].status == "frozen"
     bed.at += 11

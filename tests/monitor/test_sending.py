@@ -9,8 +9,8 @@ import pytest
 
 from footage import PAIN, Watched, live, still
 from painmodels.crop import Box
-from painmodels.images import decode
 from painmodels.people import Mark, Role
+from painmodels.picture import Decoder
 from painwatch.camera.jpeg import prepare
 from painwatch.monitor.sending import Link, Sending
 from scripted import calm
@@ -97,7 +97,7 @@ def test_what_is_sent_takes_a_third_of_the_bytes_and_reads_the_same(sessions, pi
         assert (
             len(sent) < len(prepare(wide(second), {"side": 1920, "quality": 85, "sharp": None})) / 3
         )
-        assert max(decode(sent).shape) == setting["side"]
+        assert max(Decoder().read(sent).shape) == setting["side"]
         assert Watched(sessions).see(sent).level in levels
 
 

@@ -41,7 +41,7 @@ def watch(
     sessions: Sessions, parts: Sequence[Recording], complain: Callable[[Path, object], None]
 ) -> Iterator[Watched]:
     """Yields the frames that lie in these parts of one file. `complain` hears of faults."""
-    bed = OfflineBed(sessions)
+    bed = OfflineBed(sessions, thorough=True)
     files = parts[0].files
     index = 0
     begun = None

@@ -17,6 +17,7 @@ from painmodels.batching import run_alone
 from painmodels.crop import Box, crop
 from painmodels.detector import find_heads
 from painmodels.faces import read_face
+from painmodels.picture import Picture
 from painmodels.sessions import Sessions
 
 _VIEW = 400
@@ -42,10 +43,10 @@ def decoy_tiles(
     x, y, zoom = rng.uniform((0.4, 0.4, 0.5), (0.6, 0.6, 1.1))
     view = Box(x * columns, y * rows, zoom * min(rows, columns), rng.normal(0, 0.5))
     seen = crop(picture, view, _VIEW, cv2.BORDER_CONSTANT)
-    seen = grey(seen) if rng.random() < 0.2 else seen
+    shown = Picture.of(grey(seen) if rng.random() < 0.2 else seen)
     kept: list[Box] = []
-    for proposed in run_alone(sessions.run, find_heads(seen, least=-0.7))[:8]:
-        found = run_alone(sessions.run, read_face(seen, proposed, sessions.manifest.crop_size))
+    for proposed in run_alone(sessions.run, find_heads(shown, least=-0.7))[:8]:
+        found = run_alone(sessions.run, read_face(shown, proposed, sessions.manifest.crop_size))
         centre = view.place(np.array([[found.box.x, found.box.y]]) / _VIEW - 0.5)[0]
         box = Box(
             centre[0], centre[1], found.box.side * view.side / _VIEW, found.box.angle + view.angle

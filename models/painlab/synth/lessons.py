@@ -14,6 +14,7 @@ from painmodels.batching import run_alone
 from painmodels.bundle import Bundle
 from painmodels.crop import LANDMARKS
 from painmodels.faces import find_faces
+from painmodels.picture import Picture
 from painmodels.sessions import Sessions
 
 _PHOTOS_A_JOB = 1000
@@ -52,7 +53,8 @@ def _look_at(folder: Path, bundle: Bundle, photos: Sequence[Photo]) -> dict[str,
 
 
 def _side_view(sessions: Sessions, picture: Image) -> Lesson:
-    faces = run_alone(sessions.run, find_faces(picture, sessions.manifest.crop_size, turns=(0,)))
+    search = find_faces(Picture.of(picture), sessions.manifest.crop_size, turns=(0,))
+    faces = run_alone(sessions.run, search)
     if len(faces) != 1 or faces[0].hidden:
         return _NO_FACE
     landmarks = np.column_stack([faces[0].landmarks, np.full(LANDMARKS, np.nan)])

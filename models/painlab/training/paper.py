@@ -18,6 +18,7 @@ from painmodels.batching import run_alone
 from painmodels.bundle import Bundle, Manifest, Network, Result
 from painmodels.crop import crop
 from painmodels.faces import find_faces
+from painmodels.picture import Picture
 from painmodels.sessions import Sessions
 from painwatch.camera.video import Video
 from painwatch.demo import CLIPS
@@ -31,7 +32,8 @@ def some_heads(bundle: Bundle, seed: int = 0) -> Array:
     for clip in sorted(CLIPS.glob("*.mp4")):
         for number, (at, picture) in enumerate(Video(str(clip))):
             if at < 8 and number % 3 == 0:
-                for face in run_alone(sessions.run, find_faces(picture, SIZE, turns=(0,))):
+                search = find_faces(Picture.of(picture), SIZE, turns=(0,))
+                for face in run_alone(sessions.run, search):
                     box = shaken(face.box, rng.normal(0, 1, 4))
                     heads.append(film(crop(picture, box, SIZE), rng))
     return np.array(heads)

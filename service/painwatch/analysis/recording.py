@@ -30,14 +30,9 @@ class Scored(NamedTuple):
     def head(self) -> tuple[Box, Array] | None:
         """Returns the box and the landmarks in the pixels of `picture`, if a face was scored."""
         seen = self.observation
-        if seen.picture is None or seen.box is None or seen.landmarks is None:
+        if seen.box is None or seen.landmarks is None:
             return None
-        # Perception may have read the picture at a half or a quarter of its size.
-        factor = round(self.picture.shape[1] / seen.picture.shape[1])
-        shift = (factor - 1) / 2
-        box = seen.box.zoomed(factor)
-        box = Box(box.x + shift, box.y + shift, box.side, box.angle)
-        return box, seen.landmarks * factor + shift
+        return seen.box, seen.landmarks
 
 
 class Analysis:
@@ -56,7 +51,8 @@ class Analysis:
             source = footage.of_file(source, options.aspect)
         self._footage = source
         self._resting = resting
-        self._bed = OfflineBed(sessions, BedOptions(region=options.region), options.preference)
+        of_bed = BedOptions(region=options.region)
+        self._bed = OfflineBed(sessions, of_bed, options.preference, thorough=True)
         self.summary = Summary()
 
     @property

@@ -1,34 +1,33 @@
-"""Makes a JPEG of a picture as the server asks: at what size and quality, and sharp where."""
+"""Encodes a picture as the server asks: at what size and quality, and sharp where."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import cv2
 
 from painmodels.arrays import Image
 from painmodels.images import shrunk
+from painmodels.inset import InsetFrame
 
 FIRST_SETTING: Mapping[str, Any] = {"side": 960, "quality": 72, "sharp": None}
 """It holds until the server has seen a picture."""
 
 
 def prepare(picture: Image, setting: Mapping[str, Any]) -> bytes:
-    """Returns the JPEG for a `send` setting of the stream's protocol."""
+    """Returns the frame for a `send` setting of the stream's protocol."""
     picture = shrunk(picture, setting["side"])
-    options = [cv2.IMWRITE_JPEG_QUALITY, setting["quality"]]
-    if setting["sharp"]:
-        picture = _blurred_around(picture, setting["sharp"], setting["coarse_side"])
-        # With the standard codes, even a blank block takes several bits.
-        options += [cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    _, encoded = cv2.imencode(".jpg", picture, options)
-    return encoded.tobytes()
-
-
-def _blurred_around(picture: Image, sharp: Sequence[float], coarse_side: int) -> Image:
+    quality = setting["quality"]
+    if not setting["sharp"]:
+        return _jpeg(picture, quality)
     height, width = picture.shape[:2]
-    left, top, right, bottom = sharp
+    left, top, right, bottom = setting["sharp"]
     rows = slice(round(top * height), round(bottom * height))
     columns = slice(round(left * width), round(right * width))
-    blurred = cv2.resize(shrunk(picture, coarse_side), (width, height))
-    blurred[rows, columns] = picture[rows, columns]
-    return blurred
+    room = _jpeg(shrunk(picture, setting["coarse_side"]), quality)
+    inset = _jpeg(picture[rows, columns], quality)
+    return InsetFrame(width, height, columns.start, rows.start, room, inset).pack()
+
+
+def _jpeg(picture: Image, quality: int) -> bytes:
+    _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return encoded.tobytes()

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from painmodels.arrays import Image
 from painmodels.batching import run_alone
-from painmodels.crop import Box, crop
+from painmodels.crop import Box
 from painmodels.faces import Face, find_faces
-from painmodels.images import decode, shrunk
+from painmodels.images import shrunk
 from painmodels.people import Mark, Role
+from painmodels.picture import Decoder, Picture
 from painmodels.pose import yaw_of
 from painmodels.region import Region
 from painmodels.scene import Scene
@@ -90,7 +90,7 @@ def examine(
     sessions: Sessions, frame: bytes, marks: list[Mark] | None, region: Region | None
 ) -> Snapshot:
     """Describes a frame. `marks` say who is who, and are None while the bed has no patient."""
-    picture = decode(frame)
+    picture = Decoder().read(frame)
     faces = run_alone(sessions.run, find_faces(picture, sessions.manifest.crop_size))
     width = picture.shape[1]
     found = [(face, _mark(face.box.zoomed(1 / width), marks or [])) for face in faces]
@@ -101,7 +101,8 @@ def examine(
         problems = [Problem.OUTSIDE_REGION]
     else:
         problems = [Problem.TOO_DARK if Scene.of(picture).dim else Problem.NO_FACE]
-    _, jpeg = cv2.imencode(".jpg", shrunk(picture, _LONGEST_SIDE), [cv2.IMWRITE_JPEG_QUALITY, 85])
+    shown = shrunk(picture.whole(), _LONGEST_SIDE)
+    _, jpeg = cv2.imencode(".jpg", shown, [cv2.IMWRITE_JPEG_QUALITY, 85])
     return Snapshot(
         picture=jpeg.tobytes(),
         heads=[_head(face, mark.role, picture) for face, mark in found],
@@ -118,7 +119,7 @@ def _mark(place: Box, marks: list[Mark]) -> Mark:
 
 
 def _problems(
-    picture: Image, found: list[tuple[Face, Mark]], is_watched: bool
+    picture: Picture, found: list[tuple[Face, Mark]], is_watched: bool
 ) -> Iterator[Problem]:
     """Judges the view of the patient, or else of the largest face."""
     chosen = [each for each in found if each[1].role in (Role.PATIENT, Role.IN_QUESTION)]
@@ -141,18 +142,18 @@ def _problems(
         yield Problem.AT_THE_EDGE
 
 
-def _brightness(picture: Image, head: Box) -> float:
-    grey = cv2.cvtColor(crop(picture, head.scaled(1.5), 32), cv2.COLOR_BGR2GRAY)
+def _brightness(picture: Picture, head: Box) -> float:
+    grey = cv2.cvtColor(picture.crop(head.scaled(1.5), 32), cv2.COLOR_BGR2GRAY)
     return float(np.quantile(grey, 0.9))
 
 
-def _distance_from_edge(picture: Image, head: Box) -> float:
-    height, width = picture.shape[:2]
+def _distance_from_edge(picture: Picture, head: Box) -> float:
+    height, width = picture.shape
     return float(min(head.x, head.y, width - head.x, height - head.y))
 
 
-def _head(face: Face, role: Role, picture: Image) -> Head:
-    height, width = picture.shape[:2]
+def _head(face: Face, role: Role, picture: Picture) -> Head:
+    height, width = picture.shape
     box = face.box
     return Head(
         role=role,

@@ -32,8 +32,9 @@ class OfflineBed:
         sessions: Sessions,
         options: BedOptions | None = None,
         preference: Preference | None = None,
+        thorough: bool = False,
     ) -> None:
-        """A `preference` says which of several faces is the patient's."""
+        """The last two are as `Perception` takes them."""
         manifest = sessions.manifest
         bed = Bed(_SERVER, options=options or BedOptions())
         watcher = Watcher(_SERVER, manifest.id, tuple(manifest.window.resting_units))
@@ -44,7 +45,9 @@ class OfflineBed:
         self.episodes: list[float] = []
         """The seconds at which pain raised an alarm, or would have joined an unanswered one."""
         self._run = sessions.run
-        self._perception = Perception(manifest, bed.options.region, preference=preference)
+        self._perception = Perception(
+            manifest, bed.options.region, preference=preference, thorough=thorough
+        )
         self._frames = 0
 
     def do(self, action: Action) -> None:
