@@ -1,24 +1,31 @@
 """A ward as it really is: with empty beds, visitors, and faces that are lost and come back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, cycle, groupby
+from statistics import fmean
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 
 from painmodels.arrays import Image
-from rig import Answer, Load, Rows, Server, patients, percentile, served, textured, wired
+from rig import Answer, Footage, Load, Rows, Server, patients, percentile, served, textured, wired
 
 _RATE = 10
 _BEDS = 100
-_COMPARED_BEDS = 40
+_LEAST_BEDS = 9
+_BEDS_A_STEP = 4
+_LEAST_SHARE_SCORED = 0.999
+_MOST_LATENCY_SECONDS = 0.1
+_COMPARED_BEDS = 20
 _HIDDEN_FRAMES = range(30, 70)
 """Of a clip's 96, which play to and fro. So a face is gone for 4 s, twice in 19 s."""
 _VISITOR_PIXELS = 200
 _MOVE_PIXELS = 70
 
 Clip = Sequence[Image]
+_Kind = Literal["steady", "lost", "empty"]
 
 
 def _stirring(clip: Clip) -> Clip:
@@ -83,33 +90,63 @@ def _waits(answers: Sequence[Answer]) -> list[float]:
     return waits
 
 
-def mixed(seconds: float) -> Rows:
-    """Of every nine beds, three have no face, one has a visitor, and one loses its face."""
-    clips = patients()
-    watched = [wired(clip) for clip in clips]
-    nobody = wired(_stirring(clips[0]))
-    visited = wired(_visited(clips[1], clips[2]))
-    lost = wired(_lost(clips[1]))
-    ward = [*watched, visited, lost, nobody, nobody, nobody]
+class _Outcome(NamedTuple):
+    """How a ward was served."""
+
+    share_scored: float
+    """Of the frames of the beds whose face stays in view."""
+    latencies: list[float]
+    waits: list[float]
+    megabytes: float
+    frames_a_second: float
+
+    @property
+    def is_held(self) -> bool:
+        is_prompt = np.percentile(self.latencies, 99) < _MOST_LATENCY_SECONDS
+        return bool(is_prompt and self.share_scored >= _LEAST_SHARE_SCORED)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.share_scored:.2%} of faces' frames scored; p99 {percentile(self.latencies)}; "
+            f"{self.megabytes:.0f} MB; a face that comes back is scored after "
+            f"{percentile(self.waits, 50)}, at worst {percentile(self.waits, 100)}"
+        )
+
+
+def _serve_ward(ward: Mapping[_Kind, Footage], beds: int, seconds: float) -> _Outcome:
+    kinds = [kind for kind, clips in ward.items() for _ in clips]
     with served() as server:
-        load = Load(3 * seconds, settling=8, is_staggered=True)
-        load.run(server.url, ward, _BEDS, _BEDS * _RATE)
+        load = Load(seconds, settling=8, is_staggered=True)
+        load.run(server.url, list(chain(*ward.values())), beds, beds * _RATE)
         megabytes = server.peak_megabytes()
-    by_bed = [[answer for answer in load.answers if answer.bed == bed] for bed in range(_BEDS)]
-    kinds = [ward[bed % len(ward)] for bed in range(_BEDS)]
     steady: list[Answer] = []
     waits: list[float] = []
-    for answers, kind in zip(by_bed, kinds, strict=True):
-        if kind is lost:
+    for bed, kind in zip(range(beds), cycle(kinds)):
+        answers = [answer for answer in load.answers if answer.bed == bed]
+        if kind == "lost":
             waits += _waits(answers)
-        elif kind is not nobody:
+        elif kind == "steady":
             steady += answers
-    scored = np.mean([answer.status == "ok" for answer in steady])
+    scored = fmean(answer.status == "ok" for answer in steady)
     latencies = [answer.heard - answer.sent for answer in load.answers if answer.status]
-    yield "100 mixed beds: frames with a face that were scored", f"{scored:.2%} of {len(steady)}"
-    yield "100 mixed beds: sent to answered, p99", percentile(latencies)
-    yield (
-        "100 mixed beds: a face that comes back is scored after: median; worst",
-        f"{percentile(waits, 50)}; {percentile(waits, 100)} of {len(waits)}",
-    )
-    yield "100 mixed beds: the server's peak memory", f"{megabytes:.0f} MB"
+    return _Outcome(scored, latencies, waits, megabytes, len(latencies) / seconds)
+
+
+def mixed(seconds: float) -> Rows:
+    """Of every nine beds, three have no face, one has a visitor, and one loses its face.
+
+    It begins with 100 beds, and takes fewer until they are held.
+    """
+    clips = patients()
+    ward: dict[_Kind, Footage] = {
+        "steady": [wired(clip) for clip in (*clips, _visited(clips[1], clips[2]))],
+        "lost": [wired(_lost(clips[1]))],
+        "empty": 3 * [wired(_stirring(clips[0]))],
+    }
+    beds = _BEDS
+    while beds >= _LEAST_BEDS:
+        outcome = _serve_ward(ward, beds, 2 * seconds)
+        yield f"{beds} mixed beds: {'held' if outcome.is_held else 'not held'}", str(outcome)
+        if outcome.is_held:
+            return
+        beds = min(beds - _BEDS_A_STEP, int(outcome.frames_a_second / _RATE))

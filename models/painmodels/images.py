@@ -42,9 +42,13 @@ def check_pixels(columns: int, rows: int) -> None:
 
 
 def shrunk(picture: Image, longest: int) -> Image:
-    if (by := longest / max(picture.shape[:2])) >= 1:
+    """Returns the picture with no side above `longest`. Halving it first is much quicker."""
+    rows, columns = picture.shape[:2]
+    scale = longest / max(rows, columns)
+    if scale >= 1:
         return picture
-    return cv2.resize(picture, None, fx=by, fy=by, interpolation=cv2.INTER_AREA)
+    size = (max(round(columns * scale), 1), max(round(rows * scale), 1))
+    return cv2.resize(reduced(picture, longest), size, interpolation=cv2.INTER_AREA)
 
 
 def divisor_for(side: int, enough: int) -> int:

@@ -16,6 +16,9 @@ from painmodels.crop import Box, crop
 from painmodels.images import BadImageError, Header, decode, divisor_for, read_header, reduced
 from painmodels.inset import InsetFrame, has_inset
 
+# Beside an inset, the overview serves only to see what moves in the room.
+_ROOM_SIDE = 320
+
 
 class _Layer(NamedTuple):
     """Pixels that show the picture or a part of it."""
@@ -46,7 +49,7 @@ class Picture:
         self,
         shape: tuple[int, ...],
         overview: _Layer,
-        full: Callable[[], Image] | None = None,
+        full: Callable[[], _Layer] | None = None,
         inset: _Layer | None = None,
         quantisation: object = None,
     ) -> None:
@@ -59,14 +62,14 @@ class Picture:
         """A JPEG's tables, which say how much it was compressed."""
         self._overview = overview
         self._inset = inset
-        self._read_full = full if overview.step > 1 else None
+        self._read_full = full
         self._full: _Layer | None = None
 
     @classmethod
     def of(cls, pixels: Image, enough: int = 0) -> Self:
         """Wraps decoded pixels. The overview is what it would be of their JPEG."""
         step = divisor_for(max(pixels.shape[:2]), enough)
-        return cls(pixels.shape[:2], _Layer(reduced(pixels, enough), step), lambda: pixels)
+        return cls(pixels.shape[:2], _Layer(reduced(pixels, enough), step), partial(_Layer, pixels))
 
     def at_least(self, width: float) -> Image:
         """Returns the whole picture, with that width or more if it has that much detail."""
@@ -93,15 +96,20 @@ class Picture:
         """Returns every pixel at the full size, for a person to look at."""
         if self._inset is None:
             return self._finest().pixels
-        pixels = cv2.resize(self.overview, (self.shape[1], self.shape[0]))
+        pixels = cv2.resize(self._finest().pixels, (self.shape[1], self.shape[0]))
         rows, columns = self._inset.pixels.shape[:2]
         pixels[self._inset.top :, self._inset.left :][:rows, :columns] = self._inset.pixels
         return pixels
 
     def _finest(self) -> _Layer:
         if self._read_full and self._full is None:
-            self._full = _Layer(self._read_full())
+            self._full = self._read_full()
         return self._full or self._overview
+
+
+def _later(data: bytes, header: Header, step: float = 1) -> Callable[[], _Layer]:
+    """Returns a function that decodes every pixel of an image."""
+    return lambda: _Layer(decode(data, header), step)
 
 
 class Decoder:
@@ -122,23 +130,25 @@ class Decoder:
             # Its EXIF may have turned it.
             is_upright = shape[0] == math.ceil(header.rows / step)
             shape = (header.rows, header.columns) if is_upright else (header.columns, header.rows)
-        full = partial(decode, data, header)
+        full = _later(data, header) if step > 1 else None
         return Picture(shape, _Layer(pixels, step), full, quantisation=header.quantisation)
 
     def _read_with_inset(self, frame: InsetFrame) -> Picture:
         header = self._header("room", frame.room)
-        room = decode(frame.room, header)
+        room = decode(frame.room, header, _ROOM_SIDE)
         inset = decode(frame.inset, self._header("inset", frame.inset))
         rows, columns = inset.shape[:2]
         if frame.left + columns > frame.width or frame.top + rows > frame.height:
             raise BadImageError("bad_image", "the inset does not lie inside the picture")
-        step = max(frame.width, frame.height) / max(room.shape[:2])
-        misfit = np.divide((frame.height, frame.width), step) - room.shape[:2]
+        step = max(frame.width, frame.height) / max(header.columns, header.rows)
+        divisor = header.divisor_for(_ROOM_SIDE)
+        misfit = np.divide((frame.height, frame.width), step * divisor) - room.shape[:2]
         if step < 1 or np.abs(misfit).max() > 2:
             raise BadImageError("bad_image", "the room's image is not the picture at a small size")
         return Picture(
             (frame.height, frame.width),
-            _Layer(room, step),
+            _Layer(room, step * divisor),
+            full=_later(frame.room, header, step) if divisor > 1 else None,
             inset=_Layer(inset, 1, frame.left, frame.top),
             quantisation=header.quantisation,
         )

@@ -3,16 +3,14 @@
 `people.py` decides whose face is whose. When that is unclear, no face is scored.
 """
 
-import math
 from dataclasses import dataclass
-from itertools import cycle
 
 import cv2
 
 from painmodels.arrays import Image
 from painmodels.batching import Job
 from painmodels.crop import Box
-from painmodels.detector import ALL_TURNS, SMALLEST_HEAD, USUAL, Reach
+from painmodels.detector import ALL_TURNS, USUAL, Reach
 from painmodels.faces import SURE, Face, find_faces, read_face, still_a_head
 from painmodels.observation import Status
 from painmodels.people import People
@@ -21,16 +19,9 @@ from painmodels.picture import Picture
 from painmodels.region import Region
 from painmodels.scene import MOVEMENT_GREY_LEVELS, Scene
 from painmodels.search import SearchSchedule
+from painmodels.survey import SurveySchedule
 
-_SURVEY_INTERVAL_SECONDS = 1.5
-_DOUBTFUL_SURVEY_INTERVAL_SECONDS = 0.7
-_EAGER_SURVEY_INTERVAL_SECONDS = 0.3
-_FULL_SURVEY_INTERVAL_SECONDS = 4.0
-_ARRIVAL_SHARE = 0.01
 _MAX_UNCONFIRMED_SURVEYS = 4
-# Beside a large head in a large picture, a survey leaves out the heads that are far smaller.
-_SMALLEST_RIVAL_SHARE = 1 / 5
-_FULLY_SURVEYED_SIDE = 640
 
 _LOOK_INTERVAL_SECONDS = 1.0
 _LOOK_AGAIN_GREY_LEVELS = 10
@@ -42,9 +33,6 @@ _APART_HEADS = 1.0
 _NEW_VIEW_GAP_SECONDS = 10.0
 _NEW_VIEW_GREY_LEVELS = 20
 _NEW_VIEW_SHARE = 0.5
-
-# Visitors stand or sit, so every other survey is upright.
-_SURVEY_TURNS = (0, 1, 0, 3, 0, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +59,7 @@ class Tracker:
         self._people = people
         self._previous: _Frame | None = None
         self._scene_with_patient: Scene | None = None
-        self._surveyed_at = -math.inf
-        self._fully_surveyed: _Frame | None = None
-        self._survey_turns = cycle(_SURVEY_TURNS)
+        self._surveys = SurveySchedule(people)
         self._unconfirmed_surveys = 0
         self._last_look: _LastLook | None = None
         self._schedule = SearchSchedule(thorough)
@@ -141,46 +127,20 @@ class Tracker:
 
     def _survey_if_due(self, picture: Picture, scene: Scene, face: Face, at: float) -> Job[Face]:
         """Looks for other faces now and then, and returns the one that is the patient's then."""
-        turns = self._turns_to_survey(scene, face.box, at)
+        turns = self._surveys.turns_due(scene, face.box, at)
         if not turns:
             return face
-        self._surveyed_at = at
-        if turns == ALL_TURNS:
-            self._fully_surveyed = _Frame(at, scene)
+        self._surveys.note_survey(turns, scene, at)
         # Without this, a pillow that once passed for a face could read "no pain" for ever.
         if (yield from still_a_head(picture, face.box)):
             self._unconfirmed_surveys = 0
         else:
             self._unconfirmed_surveys += 1
-        reach = Reach(_smallest_rival(face.box, picture))
+        reach = self._surveys.reach_beside(face.box, scene, at)
         others = yield from self._faces_in_region(picture, turns, face.box, reach)
         sightings = yield from _sightings(others, picture, at)
         successor = self._people.note_beside_patient(sightings, at)
         return successor.face if successor else face
-
-    def _turns_to_survey(self, scene: Scene, head: Box, at: float) -> tuple[int, ...]:
-        """Returns the quarter turns at which the picture should be searched now, if any."""
-        if self._somebody_may_have_come(scene, head, at):
-            return ALL_TURNS
-        interval_seconds = _SURVEY_INTERVAL_SECONDS
-        if self._people.is_in_doubt:
-            interval_seconds = _DOUBTFUL_SURVEY_INTERVAL_SECONDS
-        if at - self._surveyed_at < interval_seconds:
-            return ()
-        return tuple({next(self._survey_turns), *self._people.turns_of_others(at)})
-
-    def _somebody_may_have_come(self, scene: Scene, head: Box, at: float) -> bool:
-        """A newcomer matters at once if the followed face may be a picture."""
-        last = self._fully_surveyed
-        if last is None:
-            return True
-        interval_seconds = _FULL_SURVEY_INTERVAL_SECONDS
-        if self._people.may_be_picture and not self._people.is_in_doubt:
-            interval_seconds = _EAGER_SURVEY_INTERVAL_SECONDS
-        if at - last.at < interval_seconds:
-            return False
-        changed_share = scene.changed_share(last.scene, MOVEMENT_GREY_LEVELS, away_from=head)
-        return changed_share >= _ARRIVAL_SHARE
 
     def _search(
         self, picture: Picture, scene: Scene, at: float, turns: tuple[int, ...], covered: bool
@@ -199,8 +159,7 @@ class Tracker:
         self._people.note_as_not_patient(overlooked)
         chosen = self._people.find_patient(sightings)
         if chosen:
-            self._surveyed_at = at
-            self._fully_surveyed = _Frame(at, scene)
+            self._surveys.note_survey(ALL_TURNS, scene, at)
             self._unconfirmed_surveys = 0
             return chosen.face
 
@@ -241,12 +200,6 @@ def _sightings(faces: list[Face], picture: Picture, at: float) -> Job[list[Sight
         if not face.hidden:
             sightings.append((yield from Sighting.of(face, picture, at)))
     return sightings
-
-
-def _smallest_rival(head: Box, picture: Picture) -> float:
-    """Returns the pixels of the smallest head that a survey must find beside the patient's."""
-    in_a_small_picture = SMALLEST_HEAD * max(picture.shape) / _FULLY_SURVEYED_SIDE
-    return max(min(head.side * _SMALLEST_RIVAL_SHARE, in_a_small_picture), SMALLEST_HEAD)
 
 
 def _is_new_view(previous: _Frame, scene: Scene, at: float) -> bool:

@@ -30,8 +30,13 @@ def apart(one, other):
 
 @pytest.mark.parametrize(
     "picture",
-    [Picture.of(ROOM, 320), Decoder().read(jpeg(ROOM), 320), Decoder().read(WITH_INSET)],
-    ids=["array", "JPEG", "inset"],
+    [
+        Picture.of(ROOM, 320),
+        Decoder().read(jpeg(ROOM), 320),
+        Decoder().read(WITH_INSET),
+        Decoder().read(prepare(ROOM, SETTING | {"coarse_side": 640})),
+    ],
+    ids=["array", "JPEG", "inset", "inset in a room that is decoded at half size"],
 )
 @pytest.mark.parametrize(
     "box",

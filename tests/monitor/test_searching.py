@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footage import PAIN, Watched, calm, grimace, live
+from footage import PAIN, Watched, calm, grimace, live, still
 from painmodels.bundle import Network
 from painwatch.monitor.offline import OfflineBed
 
@@ -76,3 +76,20 @@ def test_a_recording_for_research_loses_no_frame_of_a_face(sessions):
     bed.offline = OfflineBed(sessions, thorough=True)
     bed.watch(turmoil, 4, 10)
     assert bed.watch(lambda: with_face(calm(), turn=2), 0.03, 30)[0].status == "ok"
+
+
+@pytest.mark.parametrize(("pixels", "seconds"), [(130, 2), (100, 8)])
+def test_a_visitor_beside_a_living_patient_is_noticed(sessions, pixels, seconds):
+    def room(picture, visitor=None):
+        shown = np.full((480, 640, 3), 120, np.uint8)
+        shown[100:388, :288] = picture
+        if visitor is not None:
+            shown[50 : 50 + pixels, -pixels:] = cv2.resize(visitor, (pixels, pixels))
+        return live(shown)
+
+    bed = Watched(sessions)
+    for view in (calm, grimace, calm):
+        bed.watch(lambda view=view: room(view()), 2, 10)
+    assert [mark.has_moved for mark in bed.offline._perception.marks()] == [True]
+    bed.watch(lambda: room(calm(), still("smiling", 0.5)), seconds, 10)
+    assert len(bed.offline._perception.marks()) == 2

@@ -158,7 +158,7 @@ def test_a_picture_is_not_scored_beside_the_patient_or_after_them(
 def test_the_patients_own_photo_is_not_scored_if_it_is_noticed_only_once_they_have_gone(
     bed, monkeypatch
 ):
-    monkeypatch.setattr("painmodels.tracker.Tracker._turns_to_survey", lambda *_: ())
+    monkeypatch.setattr("painmodels.survey.SurveySchedule.turns_due", lambda *_: ())
     bed.watch(ward(bed, resting()), 1)
     bed.watch(ward(bed, resting(), resting), 1)
     assert levels(bed.watch(ward(bed, None, resting), 5)) == {None}
