@@ -15,7 +15,7 @@ from rig import Answer, Footage, Load, Rows, Server, patients, percentile, serve
 _RATE = 10
 _BEDS = 100
 _LEAST_BEDS = 9
-_BEDS_A_STEP = 4
+_PRECISION_BEDS = 4
 _LEAST_SHARE_SCORED = 0.999
 _MOST_LATENCY_SECONDS = 0.1
 _COMPARED_BEDS = 20
@@ -98,7 +98,6 @@ class _Outcome(NamedTuple):
     latencies: list[float]
     waits: list[float]
     megabytes: float
-    frames_a_second: float
 
     @property
     def is_held(self) -> bool:
@@ -129,13 +128,13 @@ def _serve_ward(ward: Mapping[_Kind, Footage], beds: int, seconds: float) -> _Ou
             steady += answers
     scored = fmean(answer.status == "ok" for answer in steady)
     latencies = [answer.heard - answer.sent for answer in load.answers if answer.status]
-    return _Outcome(scored, latencies, waits, megabytes, len(latencies) / seconds)
+    return _Outcome(scored, latencies, waits, megabytes)
 
 
 def mixed(seconds: float) -> Rows:
     """Of every nine beds, three have no face, one has a visitor, and one loses its face.
 
-    It begins with 100 beds, and takes fewer until they are held.
+    It begins with 100 beds, and if they are not held, finds how many are.
     """
     clips = patients()
     ward: dict[_Kind, Footage] = {
@@ -143,10 +142,14 @@ def mixed(seconds: float) -> Rows:
         "lost": [wired(_lost(clips[1]))],
         "empty": 3 * [wired(_stirring(clips[0]))],
     }
+    held = 0
+    too_many = _BEDS + 1
     beds = _BEDS
-    while beds >= _LEAST_BEDS:
+    while too_many - held > _PRECISION_BEDS and beds >= _LEAST_BEDS:
         outcome = _serve_ward(ward, beds, 2 * seconds)
         yield f"{beds} mixed beds: {'held' if outcome.is_held else 'not held'}", str(outcome)
         if outcome.is_held:
-            return
-        beds = min(beds - _BEDS_A_STEP, int(outcome.frames_a_second / _RATE))
+            held = beds
+        else:
+            too_many = beds
+        beds = (held + too_many) // 2
