@@ -15,6 +15,8 @@ from rig import Answer, Footage, Load, Rows, Server, patients, percentile, serve
 _RATE = 10
 _BEDS = 100
 _LEAST_BEDS = 9
+# With a visitor there from the first frame, nobody is scored until the patient has moved.
+_SETTLING_SECONDS = 15
 _PRECISION_BEDS = 4
 _LEAST_SHARE_SCORED = 0.999
 _MOST_LATENCY_SECONDS = 0.1
@@ -115,7 +117,7 @@ class _Outcome(NamedTuple):
 def _serve_ward(ward: Mapping[_Kind, Footage], beds: int, seconds: float) -> _Outcome:
     kinds = [kind for kind, clips in ward.items() for _ in clips]
     with served() as server:
-        load = Load(seconds, settling=8, is_staggered=True)
+        load = Load(seconds, settling=_SETTLING_SECONDS, is_staggered=True)
         load.run(server.url, list(chain(*ward.values())), beds, beds * _RATE)
         megabytes = server.peak_megabytes()
     steady: list[Answer] = []

@@ -30,6 +30,7 @@ _DAYS = 30
 _DAYS_WITH_FEATURES = 7
 _PLAN = Plan(30, 24, shares=(0.08, 0.2, 0.1), scored=0.07, sign_seconds=(60, 240))
 _LIVE_BEDS = 10
+_ENTRIES = 50
 
 # Each earlier day is a copy of the simulated one, with stays and patients of its own.
 _ALARMS = 100_000
@@ -111,6 +112,7 @@ def measure(file: Path, end: datetime, seconds: float) -> Rows:
             "/v1/handover", params={"ward": WARD, "at": iso(end - timedelta(hours=9))}
         )
         yield "A handover", f"{answer.raise_for_status().elapsed.total_seconds():.2f} s"
+        yield from _charting(server.client)
 
         start = time.perf_counter()
         with _watching(server) as peak:
@@ -126,6 +128,27 @@ def measure(file: Path, end: datetime, seconds: float) -> Rows:
         }
         for name, work in meanwhile.items():
             yield f"Live beds beside {name}", _live(server, work, seconds)
+
+
+def _charting(client: httpx.Client) -> Rows:
+    """Times what a nurse waits for at a bed and in the review queue."""
+    bed = f"/v1/beds/{_PLAN.beds - 1}"
+    client.post(f"{bed}/admit").raise_for_status()
+    queue = f"/v1/alarms?ward={WARD}&shadow=true&kind=pain&judged=false"
+    requests: dict[str, Callable[[int], httpx.Response]] = {
+        "Entering a score": lambda number: client.post(
+            f"{bed}/assessments", json={"scale": "NRS", "score": number % 10}
+        ),
+        "Entering an intervention": lambda number: client.post(
+            f"{bed}/interventions", json={"what": f"Turn {number}"}
+        ),
+        f"Listing {_ENTRIES} interventions": lambda _: client.get(f"{bed}/interventions"),
+        "The review queue": lambda _: client.get(queue),
+    }
+    for name, request in requests.items():
+        answers = [request(number).raise_for_status() for number in range(_ENTRIES)]
+        yield f"{name}, p99", percentile([answer.elapsed.total_seconds() for answer in answers])
+    client.post(f"{bed}/discharge").raise_for_status()
 
 
 def _tune(client: httpx.Client, days: dict[str, str]) -> tuple[dict[str, Any], int]:
