@@ -9,6 +9,7 @@ export const ACTIONS: Record<string, string> = {
   silence: "Silenced an alarm",
   assess: "Entered a finding",
   intervene: "Entered an intervention",
+  take_back: "Took back an entry",
   admit: "Admitted a patient",
   discharge: "Discharged a patient",
   cancel_discharge: "Cancelled a discharge",
