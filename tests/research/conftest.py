@@ -5,6 +5,8 @@ from support import ffmpeg
 
 ONSET = ("-ss", 2, "-t", 3, "-i", CLIPS / "in-pain.mp4")
 REST = ("-t", 3, "-i", CLIPS / "resting.mp4")
+# The smaller clip's edges are smeared outwards, since a still face in a frame is taken for a photo.
+SIDE_BY_SIDE = "[0]scale=230:230,pad=288:288,fillborders=right=58:bottom=58[a];[a][1]hstack"
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +17,7 @@ def clips(tmp_path_factory):
         "pain": ONSET,
         "rest": REST,
         "lost": (*REST, "-vf", "drawbox=c=gray:t=fill:enable='between(t,1,1.99)'"),
-        "two": (*REST, *ONSET, "-filter_complex", "[0]scale=230:230,pad=288:288[a];[a][1]hstack"),
+        "two": (*REST, *ONSET, "-filter_complex", SIDE_BY_SIDE),
     }
     for name, recipe in recipes.items():
         ffmpeg(*recipe, "-crf", 16, "-preset", "veryfast", folder / f"{name}.mp4")
