@@ -19,7 +19,7 @@ _FOLLOWED_SECONDS_A_SEARCH = 2.0
 _EAGER_INTERVAL_SECONDS = 0.08
 _LONG_LOST_SECONDS = 3.0
 # Five, which no number of turns divides, so that each turn has its share of the usual reach.
-MOSTLY_GLANCES = (GLANCE, GLANCE, GLANCE, GLANCE, USUAL)
+_REACHES = (GLANCE, GLANCE, GLANCE, GLANCE, USUAL)
 
 
 class SearchSchedule:
@@ -33,7 +33,7 @@ class SearchSchedule:
         """The last picture that was searched at all turns, while the face has been lost."""
         self._searched_at = -math.inf
         self._due_at = dict.fromkeys(ALL_TURNS, -math.inf)
-        self._reaches = cycle(MOSTLY_GLANCES)
+        self._reaches = cycle(_REACHES)
 
     def note_followed(self, at: float) -> None:
         """Notes that the patient was found in this picture, which earns searches for later."""

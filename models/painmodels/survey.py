@@ -4,10 +4,9 @@ import math
 from itertools import cycle
 
 from painmodels.crop import Box
-from painmodels.detector import ALL_TURNS, SMALLEST_HEAD, USUAL, Reach
+from painmodels.detector import ALL_TURNS, SMALLEST_HEAD, Reach
 from painmodels.people import People
 from painmodels.scene import MOVEMENT_GREY_LEVELS, Scene
-from painmodels.search import MOSTLY_GLANCES
 
 _INTERVAL_SECONDS = 1.5
 _DOUBTFUL_INTERVAL_SECONDS = 0.7
@@ -27,7 +26,6 @@ class SurveySchedule:
     def __init__(self, people: People) -> None:
         self._people = people
         self._turns = cycle(_TURNS)
-        self._reaches = cycle(MOSTLY_GLANCES)
         self._surveyed_at = -math.inf
         self._fully_surveyed: Scene | None = None
         self._fully_surveyed_at = -math.inf
@@ -42,14 +40,6 @@ class SurveySchedule:
         if at - self._surveyed_at < interval_seconds:
             return ()
         return tuple({next(self._turns), *self._people.turns_of_others(at)})
-
-    def reach_beside(self, head: Box, scene: Scene, at: float) -> Reach:
-        """Returns how closely to survey. Beside a living patient who is alone, most are glances."""
-        people = self._people
-        reach = USUAL
-        if not (people.may_be_picture or people.is_in_doubt or people.turns_of_others(at)):
-            reach = next(self._reaches)
-        return reach._replace(smallest_head=_smallest_rival(head, scene))
 
     def note_survey(self, turns: tuple[int, ...], scene: Scene, at: float) -> None:
         """Notes that this picture is searched at these turns."""
@@ -71,7 +61,10 @@ class SurveySchedule:
         return changed_share >= _ARRIVAL_SHARE
 
 
-def _smallest_rival(head: Box, scene: Scene) -> float:
-    """Returns the pixels of the smallest head that a survey must find beside the patient's."""
+def reach_beside(head: Box, scene: Scene) -> Reach:
+    """Returns which heads a survey must find beside the patient's.
+
+    A glance will not do: a nurse whom it misses can pass for the patient whose face she covers.
+    """
     in_a_small_picture = SMALLEST_HEAD * max(scene.shape) / _FULLY_SURVEYED_SIDE
-    return max(min(head.side * _SMALLEST_RIVAL_SHARE, in_a_small_picture), SMALLEST_HEAD)
+    return Reach(max(min(head.side * _SMALLEST_RIVAL_SHARE, in_a_small_picture), SMALLEST_HEAD))

@@ -19,7 +19,7 @@ from painmodels.picture import Picture
 from painmodels.region import Region
 from painmodels.scene import MOVEMENT_GREY_LEVELS, Scene
 from painmodels.search import SearchSchedule
-from painmodels.survey import SurveySchedule
+from painmodels.survey import SurveySchedule, reach_beside
 
 _MAX_UNCONFIRMED_SURVEYS = 4
 
@@ -136,7 +136,7 @@ class Tracker:
             self._unconfirmed_surveys = 0
         else:
             self._unconfirmed_surveys += 1
-        reach = self._surveys.reach_beside(face.box, scene, at)
+        reach = reach_beside(face.box, scene)
         others = yield from self._faces_in_region(picture, turns, face.box, reach)
         sightings = yield from _sightings(others, picture, at)
         successor = self._people.note_beside_patient(sightings, at)

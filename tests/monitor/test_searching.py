@@ -78,8 +78,8 @@ def test_a_recording_for_research_loses_no_frame_of_a_face(sessions):
     assert bed.watch(lambda: with_face(calm(), turn=2), 0.03, 30)[0].status == "ok"
 
 
-@pytest.mark.parametrize(("pixels", "seconds"), [(130, 2), (100, 8)])
-def test_a_visitor_beside_a_living_patient_is_noticed(sessions, pixels, seconds):
+@pytest.mark.parametrize("pixels", [130, 100])
+def test_a_visitor_beside_a_living_patient_is_noticed(sessions, pixels):
     def room(picture, visitor=None):
         shown = np.full((480, 640, 3), 120, np.uint8)
         shown[100:388, :288] = picture
@@ -91,5 +91,5 @@ def test_a_visitor_beside_a_living_patient_is_noticed(sessions, pixels, seconds)
     for view in (calm, grimace, calm):
         bed.watch(lambda view=view: room(view()), 2, 10)
     assert [mark.has_moved for mark in bed.offline._perception.marks()] == [True]
-    bed.watch(lambda: room(calm(), still("smiling", 0.5)), seconds, 10)
+    bed.watch(lambda: room(calm(), still("smiling", 0.5)), 2, 10)
     assert len(bed.offline._perception.marks()) == 2
